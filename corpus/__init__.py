@@ -1,0 +1,1 @@
+"""Remember: findings on disk, their identity, and the shipped regression cases."""

@@ -1,0 +1,1 @@
+"""Search: the generator, targets, campaigns, the minimiser and the command line."""

@@ -1,0 +1,1 @@
+"""Judge: dominance, listener notifications, op semantics and refinement."""

@@ -1,0 +1,1 @@
+"""Show: terminal views, JSON, JUnit, Markdown and HTML."""
