@@ -1,0 +1,1 @@
+"""Targets turn a batch of programs into outcomes."""
