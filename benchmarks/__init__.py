@@ -1,0 +1,1 @@
+"""Long runs and timings: `python -m benchmarks.NAME`."""
