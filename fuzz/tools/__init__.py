@@ -1,0 +1,1 @@
+"""Real MLIR programs: running them safely, and reading users' files through them."""
