@@ -74,7 +74,13 @@ def _started(command: Sequence[str], cwd: Path | None) -> Iterator[subprocess.Po
         environment = {"LLVM_DISABLE_SYMBOLIZATION": "1", **os.environ}
         try:
             child = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=environment, process_group=guard.pid
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                cwd=cwd,
+                env=environment,
+                process_group=guard.pid,
             )
         except (OSError, ValueError) as error:
             raise InputError(f"cannot run {command[0]}: {getattr(error, 'strerror', error)}") from None

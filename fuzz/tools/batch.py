@@ -1,0 +1,141 @@
+"""Gives a tool many texts in few processes, and finds out which of them it fails on.
+
+The texts go in as the chunks of `--split-input-file`. When something goes wrong, they go in again
+with a *mark* in front of each: a chunk that cannot be parsed. The tool complains of each mark on
+stderr, which is not buffered, so the marks sort the diagnostics by chunk, and the last one seen
+names the chunk on which it died. A crash so costs one process. Where no mark shows, we bisect.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from fuzz.tools.diagnostics import Error, fault_of, first_error
+from fuzz.tools.process import Finished, run
+from oracles.outcome import Problem
+
+HANG_SECONDS = 5.0
+"""A small text alone that takes longer is a hang. A batch gets less, since it is only split up then."""
+_BYTES_A_SECOND = 100_000
+_MAX_RUNAWAYS = 2
+"""After so many hangs in one batch, the rest is not worth the wait."""
+
+_SEPARATOR = "// -----\n"
+_SEPARATORS = re.compile(r"^// -----$", re.MULTILINE)
+_MARK = "?irfuzz_mark\n"
+_MARKS = re.compile(r"^.*\n\?irfuzz_mark\n\^\n", re.MULTILINE)
+_IR_START = re.compile(r'^(?:"builtin\.module"|(?:builtin\.)?module\b|[#!][\w$.-]+ = )', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a tool made of one text."""
+
+    ir: str = ""
+    log: str = ""
+    """What else it wrote to stdout."""
+    diagnostics: str = ""
+    failed: bool = False
+    fault: Problem | None = None
+    skipped: bool = False
+    first_line: int = 1
+    """Where the text began in the tool's input."""
+
+    @property
+    def error(self) -> Error:
+        if self.fault:
+            return Error(self.fault.message)
+        error = first_error(self.diagnostics if self.diagnostics.strip() else self.log)
+        return replace(error, line=max(error.line - self.first_line + 1, 0))
+
+
+_SKIPPED = Reply(diagnostics="not run, as the tool hangs on others of its batch", failed=True, skipped=True)
+
+
+@dataclass(frozen=True)
+class Runner:
+    command: tuple[str, ...]
+    in_python: bool = False
+    """The tool is xDSL: slow, and its complaints go to stdout."""
+
+    def alone(self, text: str | bytes, patient: bool = True) -> Reply:
+        finished = self._run(text, patient)
+        reply = self._reply(finished.stdout, finished.stderr, 1)
+        if finished.code == 0 and not finished.exceeded:
+            return replace(reply, failed=self.in_python and not reply.ir)
+        return replace(reply, ir="", failed=True, fault=fault_of(finished))
+
+    def each(self, texts: Sequence[str], marked: bool = False, explain: bool = True) -> list[Reply]:
+        """One reply for each text. Start `marked` where trouble is expected, or remarks are wanted;
+        without `explain`, a failure may come with no diagnostics."""
+        # Within a string, as within a comment, this escape changes nothing but that it splits no more.
+        texts = [text.replace("// -----", r"// \2D----").removesuffix("\n") + "\n" for text in texts]
+        replies: dict[int, Reply] = {}
+        pending = [(list(range(len(texts))), marked)]
+        marks_show, runaways = True, 0
+        while pending and runaways < _MAX_RUNAWAYS:
+            group, marked = pending.pop()
+            if len(group) == 1:
+                reply = replies[group[0]] = self.alone(texts[group[0]])
+                runaways += reply.fault is not None and reply.fault.kind == "hang"
+            elif not group:
+                continue
+            elif not marked:
+                answered = self._plain([texts[index] for index in group])
+                replies |= {i: r for i, r in zip(group, answered) if not (r.failed and explain)}
+                pending.append(([index for index in group if index not in replies], True))
+            elif marks_show and (outcome := self._marked([texts[index] for index in group])):
+                reached = len(outcome)
+                replies |= {index: reply for index, reply in zip(group, outcome) if reply}
+                lost = [index for index in group[: reached - 1] if index not in replies]
+                suspect = [index for index in group[reached - 1 : reached] if index not in replies]
+                pending += [(group[reached:], True), (lost, False), (suspect, False)]
+            else:
+                marks_show = False
+                pending += [(group[len(group) // 2 :], False), (group[: len(group) // 2], False)]
+        return [replies.get(index, _SKIPPED) for index in range(len(texts))]
+
+    def _plain(self, texts: list[str]) -> list[Reply]:
+        """A reply for each text, or for none."""
+        finished, outputs, lines = self._run_chunks(texts)
+        if fault_of(finished) or len(outputs) != len(texts):
+            return []
+        return [self._reply(output, "", line) for output, line in zip(outputs, lines)]
+
+    def _marked(self, texts: list[str]) -> list[Reply | None]:
+        """An entry for each text that the tool reached: None where it must be run again."""
+        chunks = [chunk for text in texts for chunk in (_MARK, text)] + [_MARK]
+        finished, outputs, lines = self._run_chunks(chunks)
+        fault = fault_of(finished)
+        reports = [""] * (len(outputs) // 2) if self.in_python else _MARKS.split(finished.stderr)[1:]
+        complete = [
+            self._reply(output, report, line)
+            for output, report, line in zip(outputs[1:-1:2], reports, lines[1::2])
+        ]
+        if fault is None and len(outputs) == len(chunks) and len(complete) == len(texts):
+            return list(complete)
+        if not 0 < len(reports) <= len(texts) or (self.in_python and finished.exceeded):
+            return []
+        replies: list[Reply | None] = [*complete[: len(reports) - 1]]
+        replies += [None] * (len(reports) - len(replies))
+        if fault and not finished.exceeded:  # a limit may be the whole batch's doing
+            replies[-1] = Reply(failed=True, fault=fault)
+        return replies
+
+    def _run_chunks(self, chunks: list[str]) -> tuple[Finished, list[str], list[int]]:
+        """Also gives each chunk's output, and the line on which it began."""
+        split = replace(self, command=(*self.command, "--split-input-file"))
+        finished = split._run(_SEPARATOR.join(chunks), patient=False)
+        lines = accumulate((chunk.count("\n") + 1 for chunk in chunks), initial=1)
+        return finished, _SEPARATORS.split(finished.stdout), list(lines)
+
+    def _run(self, text: str | bytes, patient: bool) -> Finished:
+        seconds = HANG_SECONDS + len(text) / _BYTES_A_SECOND
+        return run(self.command, text, seconds * (1 if patient else 0.4) * (4 if self.in_python else 1))
+
+    def _reply(self, output: str, diagnostics: str, first_line: int) -> Reply:
+        start = _IR_START.search(output)
+        log, ir = (output[: start.start()], output[start.start() :]) if start else (output, "")
+        failed = not ir and (self.in_python or not log.strip() or "error: " in diagnostics)
+        return Reply(ir, log, diagnostics, failed, first_line=first_line)
