@@ -47,6 +47,8 @@ class Witness:
     """Other inputs: what external calls return, and which arguments overlap."""
     before_steps: list[Step] = field(default_factory=list)
     after_steps: list[Step] = field(default_factory=list)
+    values: tuple[tuple[str, int], ...] = ()
+    """The type and bits of each input, then of scalars that the source computes from them."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The meanings, by dialect."""

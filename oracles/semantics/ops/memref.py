@@ -1,0 +1,100 @@
+"""`memref` ops, and `affine`'s loads and stores. Plain loads and stores are with the `tensor` ops."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ircore import Operation
+from ircore.attributes import IntegerAttr, SymbolRefAttr
+from oracles.algebra.values import any_of
+from oracles.semantics.elements import kept_axes, locate, offsets_in, slice_of
+from oracles.semantics.machine import Machine, runs
+from oracles.semantics.ops.affine import apply_map
+from oracles.semantics.ops.tensor import reshaped
+from oracles.semantics.reductions import ATOMIC_KINDS, ORDERLESS, combine, in_any_order
+from oracles.semantics.shaped import get, put, result_shape, shaped_type
+from oracles.semantics.values import Datum, MemRef, Scalar, Unsupported, row_major_strides
+
+
+@runs("memref.alloc memref.alloca")
+def allocate(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    contents = machine.poison_tensor(result_shape(machine, op, operands), shaped_type(op.result).element)
+    return [machine.memory.allocate(contents)]
+
+
+@runs("memref.dealloc")
+def deallocate(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    machine.memory.free(operands[0])
+    return []
+
+
+@runs("memref.get_global")
+def get_global(machine: Machine, op: Operation, _: list[Datum]) -> Sequence[Datum]:
+    name = op.require("name", SymbolRefAttr).name
+    if name not in machine.memory.globals:
+        raise Unsupported(f"the global @{name}")
+    return [machine.memory.globals[name]]
+
+
+@runs("affine.load")
+def affine_load(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    return [get(machine, operands[0], apply_map(machine, op, "map", operands[1:]), op.result.type)]
+
+
+@runs("affine.store")
+def affine_store(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    put(machine, operands[1], apply_map(machine, op, "map", operands[2:]), operands[0])
+    return []
+
+
+@runs("memref.copy")
+def copy(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    source, target = operands
+    machine.undefined_if(source.shape != target.shape)
+    if set(source.buffers) & set(target.buffers):
+        # Nothing says what overlapping views give: the lowering is `memcpy`, or a loop.
+        sources, targets = (offsets_in(memref.shape, memref.strides) for memref in operands)
+        distance = target.base.value - source.base.value
+        clashes = {a - b for i, a in enumerate(sources) for j, b in enumerate(targets) if i != j}
+        overlap = any_of(distance.eq(clash) for clash in clashes)
+        if overlap is not False:
+            machine.unsure_if(overlap)
+            machine.unprovable = "a copy between views that may overlap"
+    machine.memory.fill(target, machine.memory.contents(source, shaped_type(op.operands[0]).element).elements)
+    return []
+
+
+@runs("memref.atomic_rmw")
+def atomic_update(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    value, memref, *indices = operands
+    memory, kind = machine.memory, ATOMIC_KINDS[op.require("kind", IntegerAttr).value]
+    place = locate(machine, indices, memref.shape, memref.strides)
+    old = memory.load(memref, place, op.result.type, access=kind)
+    new = combine(machine, op, kind, old, value)
+    if memory.parallel_loops:
+        new = new if kind in ORDERLESS else in_any_order(machine, new)
+        old = in_any_order(machine, old) if op.result.uses else old
+    memory.store(memref, place, new, access=kind)
+    return [old]
+
+
+@runs("memref.subview")
+def subview(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    source = operands[0]
+    start, sizes, strides = slice_of(machine, op, operands[1:], source.shape, source.strides)
+    kept = kept_axes(sizes, shaped_type(op.result).shape)
+    base = Scalar(source.base.value + start, source.base.poison, source.base.loose)
+    return [
+        MemRef(
+            source.buffers, base, tuple(sizes[axis] for axis in kept), tuple(strides[axis] for axis in kept)
+        )
+    ]
+
+
+@runs("memref.collapse_shape memref.expand_shape")
+def reshape(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    source, shape = operands[0], reshaped(machine, op, operands)
+    offsets = offsets_in(source.shape, source.strides)
+    strides = tuple(offsets[step] if step < len(offsets) else 0 for step in row_major_strides(shape))
+    if offsets_in(shape, strides) != offsets:
+        raise Unsupported(f"{op.name} of a view with gaps")
+    return [replace(source, shape=shape, strides=strides)]
