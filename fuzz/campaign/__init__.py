@@ -1,0 +1,1 @@
+"""A campaign: one coordinator that plans and writes, and workers that only compute."""

@@ -1,0 +1,103 @@
+"""Does a saved finding still fail?
+
+A finding may come from anyone, so what its file names is run only if it is harmless or the user names it too.
+"""
+
+import re
+import shlex
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from corpus.finding import Finding
+from corpus.folder import Contents
+from corpus.history import Replayed
+from corpus.store import open_store
+from fuzz.inputs import check_effort, read_plugins
+from fuzz.settings import Settings
+from fuzz.targets.select import make_target
+from fuzz.targets.target import Target
+from fuzz.tools.reading import Chunk, Reader
+from fuzz.tools.tool import Tool
+from ircore import InputError
+from oracles.effort import Effort
+from oracles.judge import judge
+
+_PLAIN_TOOL = re.compile(r"\w[\w+.-]*-opt(-\d[\d.]*)?")
+_PLAIN_REWRITE = re.compile(r"[\w-]+(:[\w-]+)?")
+# Flags that load code, read more flags from a file, or name a path to read or write.
+_UNSAFE_FLAG = re.compile(
+    r"plugin|/|^@|^--?o(utput[\w-]*)?(=|$)|reproducer|\b(dir|file|filename|path|paths|to)\b"
+)
+
+
+def _trusted_target(finding: Finding, settings: Settings) -> Target:
+    """The finding's target, in the user's `--tool` if there is one."""
+    tool, passes, rewrite = finding.reproducer.tool, finding.reproducer.passes, finding.reproducer.rewrite
+    if (
+        tool
+        and not settings.tool
+        and not (_PLAIN_TOOL.fullmatch(tool) and (shutil.which(tool) or "").startswith("/"))
+    ):
+        raise InputError(
+            f"its tool is not a plain *-opt name on the PATH; to run it, add --tool {shlex.quote(tool)}"
+        )
+    if rewrite and not _PLAIN_REWRITE.fullmatch(rewrite) and rewrite not in settings.rewrite:
+        raise InputError(f"its rewrite is a Python file; to run it, add --rewrite {shlex.quote(rewrite)}")
+    named = {word for pipeline in settings.pipelines for word in pipeline}
+    if any(_UNSAFE_FLAG.search(word) for word in set(passes) - named):
+        flag = shlex.quote(f"--passes={shlex.join(passes)}")
+        raise InputError(f"its flags name a file or a plugin; to run them, add {flag}")
+    return make_target(tool and (settings.tool or tool), passes, rewrite)
+
+
+def replay_all(contents: Contents, settings: Settings) -> list[Replayed]:
+    """Notes in a campaign's folder which findings are fixed, for its reports."""
+    read_plugins(settings)
+    if settings.tool:
+        Tool(settings.tool)
+    replays = [replay(finding, settings, check_effort(settings)) for finding in contents.findings]
+    for replayed in replays:
+        replayed.update(contents.fixed)
+    if contents.runs:
+        # The answers stand even if the folder is read-only, or a campaign has it.
+        with suppress(InputError, OSError), open_store(contents.path) as store:
+            store.save_fixed(contents.fixed)
+    return replays
+
+
+def replay(finding: Finding, settings: Settings, effort: Effort) -> Replayed:
+    try:
+        target = _trusted_target(finding, settings)
+        with TemporaryDirectory() as scratch:  # a worker may have no copy of the finding's folder
+            file = Path(scratch, "before.mlir")
+            file.write_text(finding.reproducer.before, "utf-8", "surrogateescape")
+            chunks = Reader(settings.parser, target.tool).read(file)
+        return _judged(
+            finding, target, chunks, replace(effort, index_bits=settings.index_bits or finding.index_bits)
+        )
+    except InputError as error:
+        return Replayed(
+            finding.id, finding.folder, "unknown", re.sub(r"\S*/(?=before\.mlir)", "", str(error))
+        )
+
+
+def _judged(finding: Finding, target: Target, chunks: list[Chunk], effort: Effort) -> Replayed:
+    for chunk in chunks:
+        if chunk.error:
+            raise InputError(str(chunk.error))
+    programs = [chunk.module for chunk in chunks if chunk.module]
+    outcomes = target.apply(programs)
+    if not programs or any(outcome.rejected for outcome in outcomes):
+        raise InputError(f"{target.tool} does not accept the reproducer")
+    judgements = [judge(program, outcome, effort) for program, outcome in zip(programs, outcomes)]
+    for judgement in judgements:
+        if problem := judgement.problem:
+            return Replayed(finding.id, finding.folder, "fails", f"{problem.kind}: {problem.message}")
+    for judgement in judgements:
+        if finding.reproducer.kind == "miscompile" and judgement.changed and judgement.unsupported:
+            raise InputError(f"{judgement.unsupported} has no meaning here; is a --plugin missing?")
+    build = f"{target.tool} {Tool(target.tool).version}" if target.tool else str(target.rewrite)
+    return Replayed(finding.id, finding.folder, "fixed", build)
