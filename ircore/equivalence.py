@@ -24,7 +24,10 @@ class Flags(Flag):
 
 
 class OperationEquivalence:
-    """Use the static and class methods; an instance is one comparison in progress."""
+    """Tell whether two ops are the same but for names. It changes nothing.
+
+    Use the static and class methods; an instance is one comparison in progress.
+    """
 
     @staticmethod
     def ignore_hash_value(value: Value) -> int:
