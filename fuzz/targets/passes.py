@@ -52,14 +52,9 @@ class PassTarget:
         if not outcomes and not any(reply.ir or reply.fault for reply in replies):
             self.check()
         outcomes |= zip(rest, outcomes_of(tool, self.passes, texts, replies))
-        if _is_true_crash(shared) and not any(reply.fault for reply in replies):
+        if shared.fault and not shared.ran_away and not any(reply.fault for reply in replies):
             outcomes[0] = Outcome(problem=shared.fault)  # it takes the whole batch, as triage will find
         return [outcomes[index] for index in range(len(programs))]
-
-
-def _is_true_crash(reply: Reply) -> bool:
-    """A batch that merely passes a limit may just be large."""
-    return reply.fault is not None and bool(reply.fault.detail)
 
 
 def _can_share(programs: Sequence[Operation]) -> bool:
@@ -108,7 +103,7 @@ def _share_out(tool: Tool, reply: Reply, programs: Sequence[Operation]) -> dict[
 def _check_flags(target: PassTarget) -> None:
     tool = Tool(target.tool)
     reply = tool.runner(target.passes).alone(tool.generic_text(make_module()))
-    if reply.ir or reply.fault:
+    if reply.ir or (reply.fault and "Unrecognized pass" not in reply.diagnostics):  # xDSL raises it
         return
     if not reply.failed:
         raise InputError(f"{target.tool} prints no IR with {' '.join(target.passes)}")

@@ -7,25 +7,28 @@ from fuzz.tools.batch import Reply
 from fuzz.tools.tool import Tool
 from ircore import Operation, ParseError
 from oracles.outcome import Outcome, Problem
-from oracles.verifier import verify
+from oracles import verifier
 
 
 def outcomes_of(
-    tool: Tool, passes: Sequence[str], texts: Sequence[str], replies: Sequence[Reply]
+    tool: Tool, passes: Sequence[str], texts: Sequence[str], replies: Sequence[Reply], verify: bool = True
 ) -> list[Outcome]:
     """`replies` are what `passes` made of `texts`.
 
     A failure has one of three causes. The input is at fault if it fails with no passes; the output,
-    if all goes well without the verifier; and otherwise a pass has declined.
+    if all goes well without the verifier; and otherwise a pass has declined. Without `verify`,
+    the output of a success is left unread.
     """
     # xDSL also crashes on what it cannot read.
     failed = [
         i for i, r in enumerate(replies) if r.failed and not r.skipped and (tool.is_xdsl or not r.fault)
     ]
-    read = tool.runner().each([texts[index] for index in failed], explain=False)
+    read = tool.runner().each([texts[index] for index in failed], explain="nothing")
     valid = [index for index, reply in zip(failed, read) if reply.ir]
     retried = [index for index in valid if not replies[index].fault]
-    unverified = tool.runner(passes, verify=False).each([texts[index] for index in retried], explain=False)
+    unverified = tool.runner(passes, verify=False).each(
+        [texts[index] for index in retried], explain="nothing"
+    )
     second = dict(zip(retried, unverified))
     rejected = set(failed) - set(valid)
     outcomes = []
@@ -35,7 +38,7 @@ def outcomes_of(
         elif reply.fault:
             outcomes.append(Outcome(problem=reply.fault))
         elif not reply.failed:
-            outcomes.append(_result(tool, reply))
+            outcomes.append(_result(tool, reply) if verify else Outcome())
         elif second[index].ir or second[index].fault:
             outcomes.append(_invalid(tool, reply, second[index].ir))
         else:
@@ -49,7 +52,7 @@ def _result(tool: Tool, reply: Reply) -> Outcome:
         problem = Problem("invalid-ir", "verifier", "the tool's output is not MLIR", "the output is not MLIR")
         return Outcome(problem=problem, after_text=reply.log[:10_000])
     after = _parsed(tool, reply.ir)
-    problem = after and verify(after)
+    problem = after and verifier.verify(after)
     if after and not problem:
         return Outcome(after, verified=True)
     if problem and problem.oracle == "dominance":  # the same in every MLIR, and xDSL does not check it

@@ -10,16 +10,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Literal
 
 from fuzz.tools.diagnostics import Error, fault_of, first_error
 from fuzz.tools.process import Finished, run
 from oracles.outcome import Problem
 
+Explain = Literal["nothing", "failures", "all"]
+"""Which replies must come with their diagnostics."""
+
 HANG_SECONDS = 5.0
 """A small text alone that takes longer is a hang. A batch gets less, since it is only split up then."""
 _BYTES_A_SECOND = 100_000
 _MAX_RUNAWAYS = 2
-"""After so many hangs in one batch, the rest is not worth the wait."""
+"""After so many texts of one batch have passed a limit, the rest is not worth the wait."""
 
 _SEPARATOR = "// -----\n"
 _SEPARATORS = re.compile(r"^// -----$", re.MULTILINE)
@@ -38,6 +42,8 @@ class Reply:
     diagnostics: str = ""
     failed: bool = False
     fault: Problem | None = None
+    ran_away: bool = False
+    """The fault is that it passed a limit."""
     skipped: bool = False
     first_line: int = 1
     """Where the text began in the tool's input."""
@@ -64,11 +70,10 @@ class Runner:
         reply = self._reply(finished.stdout, finished.stderr, 1)
         if finished.code == 0 and not finished.exceeded:
             return replace(reply, failed=self.in_python and not reply.ir)
-        return replace(reply, ir="", failed=True, fault=fault_of(finished))
+        return replace(reply, ir="", failed=True, fault=fault_of(finished), ran_away=bool(finished.exceeded))
 
-    def each(self, texts: Sequence[str], marked: bool = False, explain: bool = True) -> list[Reply]:
-        """One reply for each text. Start `marked` where trouble is expected, or remarks are wanted;
-        without `explain`, a failure may come with no diagnostics."""
+    def each(self, texts: Sequence[str], explain: Explain = "failures", marked: bool = False) -> list[Reply]:
+        """One reply for each text. Starting `marked` saves a process where trouble is expected."""
         # Within a string, as within a comment, this escape changes nothing but that it splits no more.
         texts = [text.replace("// -----", r"// \2D----").removesuffix("\n") + "\n" for text in texts]
         replies: dict[int, Reply] = {}
@@ -78,12 +83,12 @@ class Runner:
             group, marked = pending.pop()
             if len(group) == 1:
                 reply = replies[group[0]] = self.alone(texts[group[0]])
-                runaways += reply.fault is not None and reply.fault.kind == "hang"
+                runaways += reply.ran_away
             elif not group:
                 continue
-            elif not marked:
+            elif not marked and explain != "all":
                 answered = self._plain([texts[index] for index in group])
-                replies |= {i: r for i, r in zip(group, answered) if not (r.failed and explain)}
+                replies |= {i: r for i, r in zip(group, answered) if not r.failed or explain == "nothing"}
                 pending.append(([index for index in group if index not in replies], True))
             elif marks_show and (outcome := self._marked([texts[index] for index in group])):
                 reached = len(outcome)

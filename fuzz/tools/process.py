@@ -38,8 +38,6 @@ def run(
     command: Sequence[str],
     input: str | bytes = b"",
     timeout: float = 60,
-    max_memory: int = MAX_MEMORY,
-    max_output: int = MAX_OUTPUT,
     cwd: Path | None = None,
 ) -> Finished:
     """Run `command` with no shell. A program that cannot be started is an InputError.
@@ -49,8 +47,8 @@ def run(
     """
     data = input.encode(errors="surrogateescape") if isinstance(input, str) else input
     with _started(command, cwd) as child:
-        meter = _Meter(child.pid, timeout, max_memory + 100 * len(data))
-        stdout, stderr, exceeded = _communicate(child, data, meter, max_output + 50 * len(data))
+        meter = _Meter(child.pid, timeout, MAX_MEMORY + 100 * len(data))
+        stdout, stderr, exceeded = _communicate(child, data, meter, MAX_OUTPUT + 50 * len(data))
     return Finished(
         child.returncode,
         stdout.decode(errors="surrogateescape"),

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeVar
 
 from fuzz.tools.batch import Reply
 from fuzz.tools.diagnostics import position_in
@@ -17,6 +18,8 @@ from fuzz.tools.tool import Tool
 from ircore import InputError, Operation, ParseError, parse_module
 from ircore.errors import LimitError
 from oracles.verifier import first_violation
+
+P = TypeVar("P", bound=str | Path)
 
 _OWN_PARSER = "irfuzz"
 _UNKNOWN_SYNTAX = re.compile(r"is unknown|not found|unregistered|unknown (?:type|attribute)|custom format")
@@ -57,30 +60,44 @@ class Reader:
         return self.tool.custom_form(module)
 
     def read(self, path: str | Path) -> list[Chunk]:
-        return self.read_all([path])[0]
+        return self.read_all([path])[path]
 
-    def read_all(self, paths: Sequence[str | Path]) -> list[list[Chunk]]:
-        """The chunks of each file. All that need the real parser share one process."""
-        files: list[list[Chunk]] = []
+    def read_text(self, text: str | bytes, file: str) -> list[Chunk]:
         waiting: list[tuple[Chunk, str]] = []
-        for path in paths:
+        chunks = self._begin(
+            text.encode(errors="surrogateescape") if isinstance(text, str) else text, file, waiting
+        )
+        self._finish(waiting)
+        return chunks
+
+    def read_all(self, paths: Iterable[P]) -> dict[P, list[Chunk]]:
+        """The chunks of each file. All that need the real parser share one process."""
+        files: dict[P, list[Chunk]] = {}
+        waiting: list[tuple[Chunk, str]] = []
+        for path in dict.fromkeys(paths):
             name = "<stdin>" if str(path) == "-" else str(path)
             try:
                 data = load(path)
             except InputError as error:
-                files.append([Chunk(name, error=str(error))])
-                continue
-            if data.startswith(BYTECODE_MAGIC):
-                files.append([self._read_bytecode(name, data)])
-                continue
-            chunks = [(Chunk(name, line), text) for line, text in split_chunks(data)]
-            files.append([chunk for chunk, _ in chunks])
-            waiting += [(chunk, text) for chunk, text in chunks if not self._read_generic(chunk, text)]
+                files[path] = [Chunk(name, error=str(error))]
+            else:
+                files[path] = self._begin(data, name, waiting)
+        self._finish(waiting)
+        return files
+
+    def _begin(self, data: bytes, file: str, waiting: list[tuple[Chunk, str]]) -> list[Chunk]:
+        """Adds to `waiting` the chunks that are left to the real parser."""
+        if data.startswith(BYTECODE_MAGIC):
+            return [self._read_bytecode(file, data)]
+        chunks = [(Chunk(file, line), text) for line, text in split_chunks(data)]
+        waiting += [(chunk, text) for chunk, text in chunks if not self._read_generic(chunk, text)]
+        return [chunk for chunk, _ in chunks]
+
+    def _finish(self, waiting: list[tuple[Chunk, str]]) -> None:
         if waiting:
             replies = self.tool.runner(locations=True).each([without_locations(text) for _, text in waiting])
             for (chunk, _), reply in zip(waiting, replies):
                 self._take(chunk, reply)
-        return files
 
     def _read_generic(self, chunk: Chunk, text: str) -> bool:
         """Whether that settles it. Unless the user names a parser, valid generic form starts no process."""

@@ -14,6 +14,8 @@ from ircore import InputError, Operation, parse_module, print_op
 _PROBE_SECONDS = 8
 _WITH_PROPERTIES = '"builtin.module"() <{sym_name = "probe"}> ({\n^bb0:\n}) : () -> ()\n'
 _WITHOUT_PROPERTIES = '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n'
+_NO_OVERFLOW = re.compile(r" <?\{overflowFlags = #arith\.overflow<none>\}>?")
+"""A default that newer tools print, and older ones cannot read."""
 _HELP_ENTRY = re.compile(r"^( +)--?([\w-]+)", re.MULTILINE)
 
 
@@ -98,8 +100,8 @@ class Tool:
         if has_kinds(text) and (numbers := _kind_numbers(self)) != _kind_numbers(None):
             module = module.clone()
             renumber(module, numbers)
-            return print_op(module, properties)
-        return text
+            text = print_op(module, properties)
+        return _NO_OVERFLOW.sub("", text) if "overflow<none>" in text else text
 
     def parse(self, text: str, file: str = "<text>", first_line: int = 1) -> Operation:
         """The module in generic text of this tool's spelling."""
@@ -111,7 +113,9 @@ class Tool:
     def accepts(self, programs: Sequence[Operation], unregistered: bool = True) -> list[bool]:
         """Whether each parses and verifies. With `unregistered`, a dialect that the tool lacks passes."""
         texts = [self.generic_text(program) for program in programs]
-        return [bool(reply.ir) for reply in self.runner(unregistered=unregistered).each(texts, explain=False)]
+        return [
+            bool(reply.ir) for reply in self.runner(unregistered=unregistered).each(texts, explain="nothing")
+        ]
 
     def custom_form(self, module: Operation) -> str | None:
         """The module as this tool prints it; None if it rejects it."""
@@ -166,6 +170,6 @@ def _kind_numbers(tool: Tool | None) -> dict[int, int]:
     """For each of our numbers for a reduction kind, the tool's."""
     if tool is None:
         return {number: number for number in range(len(KINDS))}
-    replies = tool.runner().each(PROBE, explain=False)
+    replies = tool.runner().each(PROBE, explain="nothing")
     found = (re.search(r"\bkind = (\d+)", reply.ir) for reply in replies)
     return {ours % len(KINDS): int(theirs[1]) for ours, theirs in enumerate(found) if theirs}

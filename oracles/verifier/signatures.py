@@ -33,14 +33,24 @@ def _broken_rule(name: str, operand_count: int, types: tuple[Type, ...]) -> str 
         whole = name == "arith.select" and types[0] is I1
         if not _same_shape(types[1:] if whole else types):
             return "the shapes differ"
+        if _is_memref(types[0]) and roles[-1] not in ("bits", "index-cast"):
+            return "the op does not take memrefs"
         types = tuple(map(element_type, types))
     bound: dict[str, Type] = {}
     for role, each in zip(roles, types):
-        if not _plays(role, each, types[0]):
+        # A signature says what is worth generating; MLIR is looser in two places.
+        excused = (role == "fixed" and operand_count > 1 and each is INDEX) or (
+            name.startswith("index.cast") and isinstance(each, IntegerType) and INDEX in types
+        )
+        if not (excused or _plays(role, each, types[0])):
             return "an operand or result has a type that the op does not take"
         if bound.setdefault(role, each) is not each:
             return "types that must be equal differ"
     return None
+
+
+def _is_memref(candidate: Type) -> bool:
+    return isinstance(candidate, ShapedType) and candidate.kind == "memref"
 
 
 def _same_shape(types: Sequence[Type]) -> bool:
@@ -55,16 +65,15 @@ def _same_shape(types: Sequence[Type]) -> bool:
 def _plays(role: str, candidate: Type, first: Type) -> bool:
     signless = isinstance(candidate, IntegerType) and not candidate.signedness
     growth: int = getattr(candidate, "width", 0) - getattr(first, "width", 0)
-    same_kind = type(candidate) is type(first)
+    same_kind = signless if isinstance(first, IntegerType) else isinstance(candidate, FloatType)
     return {
         "int": signless or candidate is INDEX,
-        # A signature says what is worth generating; some ops on fixed widths also verify on `index`.
-        "fixed": signless or (candidate is INDEX and first is INDEX),
+        "fixed": signless,
         "float": isinstance(candidate, FloatType),
         "bool": candidate is I1,
         "index": candidate is INDEX,
         "wider": same_kind and growth > 0,
         "narrower": same_kind and growth < 0,
         "bits": growth == 0 and (signless or isinstance(candidate, FloatType)),
-        "index-cast": isinstance(candidate, IntegerType) if first is INDEX else candidate is INDEX,
+        "index-cast": signless if first is INDEX else candidate is INDEX,
     }.get(role, True)
