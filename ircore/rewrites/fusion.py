@@ -65,6 +65,8 @@ class FuseConsumer(Rewrite):
             return True
 
         nest = loops.outer_loops_while(result.owner, carries_on)
+        if loops.result_for(loops.initial_value(results[-1])) and not results[-1].uses:
+            return "an outer loop does not yield the result of the loop within it"
         tile, whole = tiles.tile_of(insert), destination.type
         if (
             tile is None

@@ -18,4 +18,6 @@ def check_notifications(before: Replica, events: list[Event], after: Operation) 
         return None
     where = "" if fault.event is None else f" (event {fault.event + 1})"
     message = f"{fault.kind}: {fault.message}{where}"
-    return Problem("notification", "notifications", message, fault.kind, detail=timeline.lines(fault.event))
+    return Problem(
+        "notification", "notifications", message, fault.kind.value, detail=timeline.lines(fault.event)
+    )

@@ -89,8 +89,9 @@ class Recorder(Listener):
 
     @property
     def refusal(self) -> str | None:
-        """The first reason given for not applying."""
-        return next((event.reason for event in self.events if isinstance(event, MatchFailure)), None)
+        """The first reason given for not applying, if nothing else happened."""
+        reasons = [event.reason for event in self.events if isinstance(event, MatchFailure)]
+        return reasons[0] if reasons and len(reasons) == len(self.events) else None
 
     def notify_operation_inserted(self, op: Operation, previous: InsertionPoint | None) -> None:
         linked = op.parent is not None and op.parent.parent is not None

@@ -155,7 +155,7 @@ class Replay:
 
     def _erase(self, event: Erased) -> Iterator[Fault]:
         replica, item = self.replica, event.item
-        if item in self.final.contents:
+        if item in self.final.contents and self.last_insertion.get(item, -1) < self.now:
             yield Fault(Kind.EXTRA, f"{self.name(item)} is said to be erased, but stays")
         if item in replica.gaps and event.place is None:
             yield Fault(Kind.MISORDERED, f"the erasure of {self.name(item)} is told after it was unlinked")
