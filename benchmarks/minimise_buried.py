@@ -43,9 +43,10 @@ def measure(folder, case, scratch):
             re.search(m, body) for m in case.get("marks") or ()
         )
         good = same and result.ops_after <= count_ops(core) + SLACK
+        verdict = "ok" if good else "too large" if same else "another bug"
         print(
             f"{folder.name:40} {result.ops_before} -> {result.ops_after:3} ops (was {count_ops(core):2}) "
-            f"{result.calls:4} calls {seconds:5.1f} s  {'ok' if good else 'too large' if same else 'another bug'}",
+            f"{result.calls:4} calls {seconds:5.1f} s  {verdict}",
             flush=True,
         )
         return good, seconds

@@ -7,7 +7,7 @@ from corpus.features import all_features, essential_features
 from corpus.identity import Fingerprint
 from corpus.reproducer import Reproducer
 from fuzz.minimiser import failure as minimiser
-from fuzz.minimiser.failure import Failure, Trials, first_wrong_pass, with_shortest_pipeline
+from fuzz.minimiser.failure import Failure, Trials, first_wrong_pass, guided, with_shortest_pipeline
 from fuzz.minimiser.pipeline import Step, steps_of
 from fuzz.minimiser.report import after_text, command_of, report_of, run_line, text_of
 from fuzz.targets.target import Target
@@ -40,10 +40,11 @@ def triage(
     """
     if repeated := recognise(program, target, problem, known):
         return repeated
-    trials, reader = Trials(effort, deadline), Reader(tool=target.tool)
+    trials, reader = Trials(guided(effort, problem), deadline), Reader(tool=target.tool)
     failure = trials.failure(program, target)
     if failure is None:
         return _unstable(batch, target, trials, reader, known)
+    trials.follow(failure)
     failure = first_wrong_pass(failure, trials) or failure
     folding = _under_canonicalize(failure, trials)
     for blamed in filter(None, (folding, failure)):

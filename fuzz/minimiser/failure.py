@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from fuzz.minimiser.pipeline import Pipeline, flags_of, shorter_pipelines, steps_of
 from fuzz.minimiser.shrinker import Shrinker
 from fuzz.targets.passes import PassTarget
 from fuzz.targets.target import Target
 from ircore import InputError, Operation
-from ircore.symbols import is_public, symbol_table
+from ircore.symbols import is_public
 from oracles.effort import Effort
 from oracles.judge import judge
 from oracles.outcome import Outcome, Problem
@@ -18,8 +19,7 @@ _DIRECTNESS = {"value": 0, "memory": 1, "effects": 1, "poison": 2, "undefined": 
 Taking such ops away moves a symptom towards its cause. A move the other way is a different bug."""
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     program: Operation
     target: Target
     outcome: Outcome
@@ -33,6 +33,11 @@ def is_same_failure(original: Problem, found: Problem) -> bool:
     return _DIRECTNESS[now.symptom] <= _DIRECTNESS[was.symptom] and now.needs_poison <= was.needs_poison
 
 
+def guided(effort: Effort, problem: Problem) -> Effort:
+    """The values that showed a difference once are likely to show it in a similar program."""
+    return replace(effort, hints=problem.witness.values if problem.witness else ())
+
+
 @dataclass
 class Trials:
     """Tries programs on targets, and counts them."""
@@ -41,26 +46,41 @@ class Trials:
     deadline: float | None = None
     calls: int = 0
 
-    def failures(self, programs: Sequence[Operation], target: Target) -> list[Failure | None]:
+    def apply(self, programs: Sequence[Operation], target: Target) -> list[Outcome]:
         self.calls += len(programs)
-        return [self.judged(*pair, target) for pair in zip(programs, target.apply(programs))]
+        return target.apply(programs)
+
+    def judged(self, program: Operation, target: Target, outcome: Outcome) -> Failure | None:
+        problem = judge(program, outcome, replace(self.effort, run_unchanged=False, explain=False)).problem
+        return Failure(program, target, outcome, problem) if problem else None
 
     def failure(self, program: Operation, target: Target) -> Failure | None:
-        return self.failures([program], target)[0]
+        return self.judged(program, target, self.apply([program], target)[0])
 
-    def judged(self, program: Operation, outcome: Outcome, target: Target) -> Failure | None:
-        effort = replace(self.effort, run_unchanged=False, explain=False)
-        problem = judge(program, outcome, effort).problem
-        return Failure(program, target, outcome, problem) if problem else None
+    def follow(self, failure: Failure) -> None:
+        """From now on, look for this failure as cheaply as can be: with its witness, and no solver."""
+        if failure.problem.witness:
+            self.effort = guided(self.effort, failure.problem)
+            sampling = replace(self.effort, enumerate_up_to=0, solver_seconds=0, solver_steps=0)
+            if sampling != self.effort and Trials(sampling).judged(*failure[:3]):
+                self.effort = sampling
+
+    def same(self, failure: Failure, programs: Sequence[Operation], target: Target) -> list[Failure | None]:
+        """For each program, its failure under `target` if that is the same as `failure`."""
+        found = []
+        for program, outcome in zip(programs, self.apply(programs, target)):
+            semantic = outcome.semantic and failure.problem.witness is not None
+            one = self.judged(program, target, replace(outcome, semantic=semantic))
+            found.append(one if one and is_same_failure(failure.problem, one.problem) else None)
+        return found
 
     def under(self, steps: Pipeline, failure: Failure) -> Failure | None:
         """The same failure, under other passes of the same tool."""
-        assert failure.target.tool is not None
+        target = PassTarget(str(failure.target.tool), flags_of(steps))
         try:
-            found = self.failure(failure.program, PassTarget(failure.target.tool, flags_of(steps)))
+            return self.same(failure, [failure.program], target)[0]
         except InputError:  # the tool does not take these flags without the others
             return None
-        return found if found and is_same_failure(failure.problem, found.problem) else None
 
 
 def first_wrong_pass(failure: Failure, trials: Trials) -> Failure | None:
@@ -68,12 +88,11 @@ def first_wrong_pass(failure: Failure, trials: Trials) -> Failure | None:
     steps, program, tool = steps_of(failure.target.passes), failure.program, failure.target.tool
     for step in steps if tool and len(steps) > 1 else ():
         target = PassTarget(str(tool), flags_of((step,)))
-        trials.calls += 1
         try:
-            (outcome,) = target.apply([program])
+            (outcome,) = trials.apply([program], target)
         except InputError:
             return None
-        if found := trials.judged(program, outcome, target):
+        if found := trials.judged(program, target, outcome):
             return found
         if outcome.after is None:
             return None
@@ -92,6 +111,7 @@ def minimise(
 ) -> Failure:
     """A smaller program, and a shorter pipeline, with the same failure."""
     while True:
+        trials.follow(failure)
         failure = _with_smallest_program(failure, trials, on_step)
         shortened = with_shortest_pipeline(failure, trials)
         if len(steps_of(shortened.target.passes)) == len(steps_of(failure.target.passes)):
@@ -125,22 +145,22 @@ class _StillFails:
         return self.current.target.tool is not None and self.current.problem.oracle != "process"
 
     def __call__(self, programs: Sequence[Operation]) -> list[bool]:
-        failures = self.trials.failures(programs, self.current.target)
-        self.found |= {found.program: found for found in failures if found and self._is_same(found)}
+        failures = self.trials.same(self.current, programs, self.current.target)
+        self.found |= {one.program: one for one in failures if one and self._in_same_function(one)}
         return [program in self.found for program in programs]
 
     def settle(self, best: Operation) -> None:
         """Moves on to the program that the shrinker has chosen."""
         if best is not self.current.program:
-            found = self.found.get(best)  # or else it is the twin of one that was tried earlier
-            self.current = found or self.trials.failure(best, self.current.target) or self.current
+            if best not in self.found:  # it is the twin of one that was tried earlier
+                self([best])
+            self.current = self.found.get(best, self.current)
+            self.trials.follow(self.current)
         self.found.clear()
 
-    def _is_same(self, found: Failure) -> bool:
+    def _in_same_function(self, found: Failure) -> bool:
         """Where several functions are judged, another one's bug is another bug."""
         was, now = self.current.problem.witness, found.problem.witness
-        if was and now and was.function != now.function:
-            symbols = symbol_table(self.current.program).values()
-            if sum(is_public(op) and op.name == "func.func" for op in symbols) > 1:
-                return False
-        return is_same_failure(self.current.problem, found.problem)
+        if was is None or now is None or was.function == now.function:
+            return True
+        return sum(op.name == "func.func" and is_public(op) for op in self.current.program.walk()) == 1

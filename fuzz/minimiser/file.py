@@ -172,6 +172,7 @@ def _minimise_for_target(
         output.update(best.program, lambda: header + generic_text(best.program, reader), **changes)
 
     save("start", failure)
+    trials.follow(failure)
     blamed = first_wrong_pass(failure, trials)
     if blamed and is_same_failure(failure.problem, blamed.problem):
         failure = blamed
@@ -183,13 +184,12 @@ def _minimise_for_target(
 
 def _first_failure(file: Path, programs: list[Operation], target: Target, trials: Trials) -> Failure:
     """Leaves `trials` at the least effort that shows it."""
-    outcomes = target.apply(programs)
-    trials.calls += len(programs)
+    outcomes = trials.apply(programs, target)
     most = trials.effort
     for effort in FUZZ, SEARCH, most:
         trials.effort = replace(effort, index_bits=most.index_bits)
         for program, outcome in zip(programs, outcomes):
-            if failure := trials.judged(program, outcome, target):
+            if failure := trials.judged(program, target, outcome):
                 return failure
     cause = next((f": {outcome.refusal}" for outcome in outcomes if outcome.refusal), "")
     raise InputError(f"{file} does not fail under {command_of(target).replace(' %s', '')}{cause}")

@@ -5,7 +5,7 @@ import shlex
 import textwrap
 from dataclasses import dataclass, replace
 
-from fuzz.minimiser.failure import Failure, is_same_failure
+from fuzz.minimiser.failure import Failure, guided, is_same_failure
 from fuzz.targets.target import Target
 from fuzz.tools.reading import Reader
 from ircore import Operation, print_op
@@ -55,9 +55,10 @@ def text_of(program: Operation, reader: Reader) -> str:
 def report_of(failure: Failure, reader: Reader, effort: Effort) -> Report:
     """In custom syntax, if the failure survives printing and reading back; else in generic form."""
     header = run_line(command_of(failure.target))
+    effort = replace(guided(effort, failure.problem), explain=True)
     for spell in custom_text, generic_text:
         text = spell(failure.program, reader)
-        if text and (report := _read_back(header + text, failure, reader, replace(effort, explain=True))):
+        if text and (report := _read_back(header + text, failure, reader, effort)):
             return report
     before = header + text_of(failure.program, reader)
     return Report(before, after_text(failure.outcome, reader), failure.problem)

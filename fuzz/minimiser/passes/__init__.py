@@ -16,6 +16,7 @@ STAGES: tuple[tuple[Pass, ...], ...] = (
     ),
     (
         control.inline_calls,
+        attributes.fold_constants,
         deletion.forward_values,
         deletion.cut_constants,
         deletion.delete_ops,

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from fuzz.minimiser.constants import simpler_numbers
+from fuzz.minimiser.constants import constant_op, simpler_numbers
 from fuzz.minimiser.draft import Draft, Edit
 from fuzz.minimiser.signatures import SEGMENTS, set_attribute
-from ircore import Attribute, Operation, parse_attribute
+from ircore import Attribute, Operation, Value, parse_attribute
 from ircore.affine import AffineExpr, Binary
 from ircore.attributes import AffineMapAttr, DictionaryAttr, IntegerSetAttr
-from ircore.dialects import DEFINITIONS
+from ircore.dialects import DEFINITIONS, Trait, has_trait
 
 _STRUCTURAL = {"sym_name", "sym_visibility", "function_type", "callee", *SEGMENTS}
 _OPTIONAL = {"arg_attrs", "res_attrs", "no_inline", "alignment", "nontemporal", "unsignedCmp", "doc"}
@@ -31,6 +31,27 @@ def drop_attributes(program: Operation) -> Iterator[Edit]:
 def _is_set(op: Operation, name: str) -> bool:
     """MLIR would put a default back."""
     return any(name == found for found, _ in op.properties.essentials | op.attributes.essentials)
+
+
+def fold_constants(program: Operation) -> Iterator[Edit]:
+    """First to last, unlike other passes, so that one run folds a whole expression."""
+    fixed: set[Value] = set()
+    for op in program.walk():
+        if op.operands and op.results and fixed.issuperset(op.operands):
+            yield Edit(_fold, op)
+        elif not has_trait(op, Trait.CONSTANT):
+            continue
+        fixed.update(op.results)
+
+
+def _fold(draft: Draft, op: Operation) -> None:
+    from oracles.semantics.folding import fold
+
+    sources = [value.defining_op for value in op.operands]
+    operands = [value for source in sources if source and (value := source.attr("value"))]
+    if op.parent and len(operands) == len(sources) and (values := fold(op, operands)):
+        constants = [constant_op(value, result.type) for value, result in zip(values, op.results)]
+        draft.replace(op, [op.parent.insert(constant, op).result for constant in constants])
 
 
 def simplify_attributes(program: Operation) -> Iterator[Edit]:
