@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,7 @@ def _number(type: Type) -> Number:
 def _casts(*chain: Number) -> Operation:
     block = Block([_signless(chain[0])])
     value: Value = block.arguments[0]
-    for source, target in zip(chain, chain[1:]):
+    for source, target in pairwise(chain):
         for name, type in _cast_ops(source, target):
             value = block.append(Operation(f"arith.{name}", [value], [type])).result
     block.append(Operation("func.return", [value]))
@@ -99,7 +100,7 @@ def _cast_ops(source: Number, target: Number) -> list[tuple[str, Type]]:
 
 
 def _candidates(source: Number, *others: Number) -> list[int]:
-    """All patterns of a narrow type. Of a wide one, those at and beside the others' ties, at each exponent."""
+    """All patterns of a narrow type; of a wide one, those around the others' ties at each exponent."""
     if source.width <= 16:
         return list(range(1 << source.width))
     if isinstance(source, FloatType):
@@ -131,10 +132,10 @@ def _errors(pair: Pair, a: Number, b: Number, c: Number, witness: int) -> tuple[
         "overflow to infinity": np.isinf(chained),
         "overflow to NaN": np.isnan(chained) & (abs(x) > largest),
         "saturation": (abs(x) > largest * 1.25) & (abs(middle) == largest),
-        "flush to zero": (chained == 0) & (direct != 0),
+        "flush to zero": (middle == 0) & (direct != 0) & isinstance(b, FloatType),
     }
     error = abs(chained - direct)
-    relative = np.where(wrong & (error > 0) & np.isfinite(error), error / abs(direct), 0)
+    relative = np.where(wrong & (direct != 0) & np.isfinite(error), error / abs(direct), 0)
     smallest_normal = math.ldexp(1, b.format.min_exponent) if isinstance(b, FloatType) else 0
     normal = np.where((abs(x) >= smallest_normal) & (abs(x) <= largest) & (chained != 0), relative, 0)
     named = [name for name, lanes in hazards.items() if (wrong & lanes).any()]

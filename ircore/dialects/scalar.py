@@ -64,7 +64,7 @@ define("arith.extf", "float -> wider", _EACH, options=[FASTMATH])
 define("arith.truncf", "float -> narrower", _EACH, options=[FASTMATH, ROUNDING])
 define("arith.{sitofp,uitofp}", "fixed -> float", _EACH)
 define("arith.{fptosi,fptoui}", "float -> fixed", _EACH)
-define("arith.{scaling_extf,scaling_truncf}", traits=_EACH, options=[FASTMATH])
+define("arith.{scaling_extf,scaling_truncf}", traits=_EACH, options=[FASTMATH, ROUNDING])
 
 define("index.{constant,sizeof}", "-> index", Trait.CONSTANT)
 define("index.bool.constant", "-> bool", Trait.CONSTANT)

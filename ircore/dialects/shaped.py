@@ -14,7 +14,7 @@ define("vector.{transfer_read,load}", effects=_READS)
 define("vector.{transfer_write,store,print}", effects=_WRITES)
 
 define("memref.global", effects=Effect.UNKNOWN)
-define("memref.get_global")
+define("memref.{get_global,extract_strided_metadata}")
 define("memref.{alloc,alloca}", effects=Effect.ALLOCATE)
 define("memref.dealloc", effects=Effect.FREE | Effect.UNDEFINED)
 define("memref.{subview,cast,dim,collapse_shape,expand_shape,reinterpret_cast}", effects=Effect.UNDEFINED)

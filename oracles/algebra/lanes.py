@@ -223,7 +223,7 @@ class LaneReal(Real):
         return LaneInt(bits.astype(np.uint64) if bits.ndim else int(bits), self.format.width)
 
     def to_int(self, width: int) -> Int:
-        whole = np.float64(self.data)
+        whole: Any = np.float64(self.data)
         whole = np.where((whole >= 0) & (whole < np.ldexp(1.0, width)), whole, 0)
         if not whole.ndim:
             return LaneInt(int(whole), width)

@@ -33,7 +33,8 @@ _REAL = {
     "fma": "(fp.fma RNE {} {} {})",
     # `fp.rem` rounds the quotient to nearest; C's `fmod` truncates it and keeps the dividend's sign.
     "fmod": "(let ((r (fp.rem (fp.abs {0}) (fp.abs {1})))) "
-    "(let ((m (ite (fp.isNegative r) (fp.add RNE r (fp.abs {1})) r))) (ite (fp.isNegative {0}) (fp.neg m) m)))",
+    "(let ((m (ite (fp.isNegative r) (fp.add RNE r (fp.abs {1})) r))) "
+    "(ite (fp.isNegative {0}) (fp.neg m) m)))",
     "sqrt": "(fp.sqrt RNE {})",
     "integral": "(fp.roundToIntegral {1} {0})",
     "convert": "((_ to_fp {1}) RNE {0})",

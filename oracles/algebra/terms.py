@@ -53,7 +53,7 @@ class Terms:
         return self._add((len(self.table),), "variable", (), sample)
 
     def call(self, method: str, *arguments: Any) -> Any:
-        """`arguments[0].method(*arguments[1:])`. Arguments that are no terms are parameters, such as a width."""
+        """`arguments[0].method(*arguments[1:])`. An argument may be a parameter, such as a width."""
         if method in _LOGIC and any(type(argument) is bool for argument in arguments):
             return _LOGIC[method](*arguments)
         if method in COMMUTATIVE and _rank(arguments[1]) < _rank(arguments[0]):

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias
 from ircore.float_formats import FloatFormat
 
 Truth: TypeAlias = Any
-"""A `bool` where the answer is the same for all inputs; else the back end's own, with `&`, `|`, `~` and `any`."""
+"""A `bool` where all inputs agree; else the back end's own, with `&`, `|`, `~` and `any`."""
 
 
 def either(a: Truth, b: Truth) -> Truth:

@@ -8,6 +8,7 @@ from oracles.algebra.values import possible
 from oracles.outcome import FunctionVerdict, Verdict
 from oracles.refinement.concrete import Counterexample, enumerate_inputs, sample
 from oracles.refinement.pair import Pair
+from oracles.refinement.solvers import Budget
 from oracles.refinement.witness import witness_for
 from oracles.semantics.machine import OutOfTrips
 from oracles.semantics.values import Unsupported
@@ -49,7 +50,7 @@ class _Steps:
         return FunctionVerdict(self.name, Verdict.REFUTED, method, witness.difference, witness, self.defined)
 
     def _plainer(self) -> Counterexample | None:
-        from oracles.refinement.proof import Budget, without_poison
+        from oracles.refinement.proof import without_poison
 
         try:
             return without_poison(self.pair, Budget.of(self.effort).share(0.2))
@@ -87,7 +88,7 @@ class _Steps:
     def solve(self) -> FunctionVerdict:
         if not self.solves:
             return self.undecided("no sampled input shows a difference", "samples")
-        from oracles.refinement.proof import Budget, Proved, prove
+        from oracles.refinement.proof import Proved, prove
 
         outcome = prove(self.pair, Budget.of(self.effort), self.trial is None or self.trial.is_cut)
         if isinstance(outcome, Proved):

@@ -1,6 +1,6 @@
 """Pairs the public symbols of two modules, and settles those that need not be run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from ircore import Operation
@@ -26,7 +26,9 @@ def check_modules(before: Operation, after: Operation, effort: Effort) -> list[F
 class _Symbols:
     def __init__(self, module: Operation) -> None:
         self.table = symbol_table(module)
-        self._references = cache(referenced_symbols) if len(self.table) > 1 else lambda _: []
+        self._references: Callable[[Operation], list[str]] = (
+            cache(referenced_symbols) if len(self.table) > 1 else lambda _: []
+        )
 
     def reached(self, root: Operation) -> list[Operation]:
         """`root` and the symbols that it leads to."""

@@ -139,9 +139,9 @@ def _search_within_bounds(
         if outcome == "unconfirmed":
             return "it depends on a function that the solver does not model exactly"
         covered = bound
-        if loops and not (obstacle or pair.globals or possible(encoding.terms.sample(encoding.doubt))):
-            if satisfy(encoding.doubt, encoding.terms, budget.share(0.3)) == "unsat":  # the loops are bounded
-                return Proved("smt")
+        hopeful = loops and not (obstacle or pair.globals or possible(encoding.terms.sample(encoding.doubt)))
+        if hopeful and satisfy(encoding.doubt, encoding.terms, budget.share(0.3)) == "unsat":
+            return Proved("smt")  # no loop can take more trips
     if not covered:
         return obstacle or (
             "the solver ran out of time" if budget.exhausted else "it is too large for the solver"

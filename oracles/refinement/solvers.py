@@ -67,7 +67,8 @@ def ask_z3(text: str, unknowns: list[Term], budget: Budget) -> Answer:
     limit = (
         {"rlimit": int(budget.left) + 1} if budget.counts_steps else {"timeout": int(budget.left * 1000) + 1}
     )
-    solver.set(max_memory=_MEMORY_MB, ctrl_c=False, **limit)
+    # Flattened, repeated squaring grows to a product of 2^n factors.
+    solver.set(max_memory=_MEMORY_MB, ctrl_c=False, flat=False, **limit)
     solver.from_string(text)
     result = solver.check()
     if budget.counts_steps:

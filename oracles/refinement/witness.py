@@ -117,9 +117,8 @@ def _simplified(pair: Pair, found: Counterexample) -> Counterexample:
 def _simpler(bits: int, type: Type, width: int) -> list[int]:
     """From the simplest value to `bits` itself."""
     if isinstance(type, FloatType):
-        plain = [
-            type.format.encode(n) for n in (0, 1, -1, 2, -2, 3, 0.5, -0.5, 1.5, -0.0, math.inf, math.nan)
-        ]
+        numbers = [0, 1, -1, 2, -2, 3, 0.5, -0.5, 1.5, -0.0, *(1 + 2.0**-n for n in range(2, 53))]
+        plain = [type.format.encode(number) for number in (*numbers, math.inf, math.nan)]
     else:
         plain = [
             *range(4),

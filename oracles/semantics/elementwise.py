@@ -1,5 +1,6 @@
 """Lifts the meaning of an op on plain numbers to poison, fastmath flags, tensors and vectors."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from ircore.dialects.scalar import FASTMATH
 from ircore.float_formats import FloatFormat, Specials
 from ircore.types import FloatType, element_type
 from oracles.algebra.floats import Float, is_nan_pattern
-from oracles.algebra.values import Int, Real, Truth, any_of, both, either
+from oracles.algebra.values import Int, Real, Truth, any_of, both, either, negate
 from oracles.semantics.machine import MEANINGS, Machine
 from oracles.semantics.values import Datum, Scalar, Tensor, Unsupported
 
@@ -122,9 +123,11 @@ class Evaluation:
         )
 
     def _float(self, x: Float) -> Scalar:
-        if x.format.specials is Specials.NONE:  # the format has no NaN, and MLIR says nothing of what comes
-            self.open_if(x.is_nan())
-            x = self.unspecified(x.like(0.0)).when(x.is_nan(), x)
+        if x.format.specials is Specials.NONE or not x.format.signed:
+            # The format has no such value, and MLIR does not say what comes in its place.
+            homeless = x.is_nan() if x.format.signed else negate(x.like(0.0).lt(x))
+            self.open_if(homeless)
+            x = self.unspecified(x.like(0.0 if x.format.signed else math.nan)).when(homeless, x)
         if self.flags & _FAST:
             x = self._fast_result(x)
         nan = self._open_nan(x.format) if self.machine.world.tracks_nan_bits else None

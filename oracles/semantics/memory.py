@@ -39,10 +39,10 @@ class Memory:
         """Those of `visible` that an external function can read and write."""
         self.parallel_loops: list[ParallelLoop] = []
 
-    def allocate(self, contents: Tensor, writable: bool = True) -> MemRef:
+    def allocate(self, contents: Tensor, writable: bool = True, true_layout: bool = True) -> MemRef:
         start = len(self.cells)
         self.cells += [*contents.elements, self.machine.world.constant(0, I1)]
-        buffer = Buffer(range(start, len(self.cells) - 1), len(self.cells) - 1, writable)
+        buffer = Buffer(range(start, len(self.cells) - 1), len(self.cells) - 1, writable, true_layout)
         base = Scalar(self.machine.algebra.integer(start, PLACE_BITS))
         return MemRef((buffer,), base, contents.shape, row_major_strides(contents.shape))
 

@@ -95,7 +95,7 @@ def _arguments(machine: Machine, function: Operation) -> list[Datum]:
     for element, shapes in sharing.items():
         plain = not any(getattr(types[position], "extras", ()) for position in shapes)
         may_alias = plain and not (promises and "noalias" in promises.text)
-        for position, memref in _memref_arguments(machine, element, shapes, may_alias).items():
+        for position, memref in _memref_arguments(machine, element, shapes, plain, may_alias).items():
             arguments[position] = memref
             machine.memory.visible[f"argument {position}"] = memref, element
             machine.memory.exposed.append(f"argument {position}")
@@ -105,12 +105,13 @@ def _arguments(machine: Machine, function: Operation) -> list[Datum]:
 
 
 def _memref_arguments(
-    machine: Machine, element: Type, shapes: dict[int, tuple[int, ...]], may_alias: bool
+    machine: Machine, element: Type, shapes: dict[int, tuple[int, ...]], plain: bool, may_alias: bool
 ) -> dict[int, MemRef]:
     """Arguments of one element type lie in one buffer, so that they can overlap."""
     world, overlap = machine.world, machine.world.scenario.overlap
     total = sum(map(element_count, shapes.values()))
-    whole = machine.memory.allocate(_drawn(machine, ("memory", element.text), (total,), element))
+    contents = _drawn(machine, ("memory", element.text), (total,), element)
+    whole = machine.memory.allocate(contents, true_layout=plain and len(shapes) == 1)
     memrefs, disjoint_start = {}, 0
     for number, (position, shape) in enumerate(shapes.items()):
         room = total - element_count(shape)
@@ -147,7 +148,7 @@ def _set_up_global(machine: Machine, name: str, definition: Operation) -> None:
         element is type.element for label, (_, element) in memory.visible.items() if label[0] != "@"
     ):
         machine.unprovable = f"a memref argument may alias @{name}"
-    memory.globals[name] = memory.allocate(contents, writable=not constant)
+    memory.globals[name] = memory.allocate(contents, not constant, true_layout=not type.extras)
     if not constant:
         memory.visible[f"@{name}"] = memory.globals[name], type.element
     if shared:

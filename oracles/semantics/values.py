@@ -67,6 +67,8 @@ class Buffer:
     freed: int
     """The cell that says whether it has been freed."""
     writable: bool = True
+    true_layout: bool = True
+    """Its cells lie as one allocation's elements really do, so a program may compute with strides."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import math
 
 from ircore.attributes import IntegerAttr
 from ircore.dialects.scalar import FLOAT_PREDICATES, ROUNDING_MODES
-from ircore.float_formats import Specials
+from ircore.float_formats import FORMATS, Specials
 from ircore.types import FloatType
 from oracles.algebra.floats import F64, NEAREST, Float
 from oracles.algebra.values import Int, Truth, any_of, both, differ, either, negate, pick_truth, unless
@@ -39,16 +39,23 @@ def is_normal(op: Evaluation, a: Float) -> Truth:
 
 @meaning("arith.extf arith.truncf")
 def convert(op: Evaluation, a: Float) -> Float:
-    mode, format = op.op.attr("roundingmode"), op.result_format
-    result = Float.nearest(
-        a.real, format, ROUNDING_MODES[mode.value] if isinstance(mode, IntegerAttr) else NEAREST
-    )
-    if format.has_zero:
-        return result
-    # Nothing says what an unsigned format without a zero makes of what lies below it.
-    below = a.real.convert(F64).lt(result.real.like(format.smallest))
-    op.open_if(below)
-    return op.unspecified(result).when(below, result)
+    given = op.op.attr("roundingmode")
+    mode = ROUNDING_MODES[given.value] if isinstance(given, IntegerAttr) else NEAREST
+    result = Float.nearest(a.real, op.result_format, mode)
+    # In a format of finite numbers only, an infinity is as homeless as a NaN.
+    return result.like(math.nan).when(result.format.specials is Specials.NONE and a.is_infinite(), result)
+
+
+@meaning("arith.scaling_extf arith.scaling_truncf")
+def convert_scaled(op: Evaluation, a: Float, scale: Float) -> Float:
+    """The scale's power of two multiplies or divides, in the wider of the two types."""
+    wide = op.result_format if op.name == "arith.scaling_extf" else a.format
+    power = Float.nearest(scale.real, FORMATS["f8E8M0FNU"])
+    x, factor = Float.nearest(a.real, wide), Float.nearest(power.real, wide)
+    result = convert(op, x * factor if op.name == "arith.scaling_extf" else x / factor)
+    inexact = negate(power.real.same(scale.real.convert(F64)))  # lowerings differ on how to round it
+    op.open_if(inexact)
+    return op.unspecified(result).when(inexact, result)
 
 
 @meaning("arith.fptosi arith.fptoui")

@@ -5,20 +5,21 @@ from dataclasses import replace
 
 from ircore import Operation
 from ircore.attributes import IntegerAttr, SymbolRefAttr
-from oracles.algebra.values import any_of
-from oracles.semantics.elements import kept_axes, locate, offsets_in, slice_of
+from oracles.algebra.values import any_of, negate
+from oracles.semantics.elements import PLACE_BITS, kept_axes, locate, mixed, offsets_in, sizes_of, slice_of
 from oracles.semantics.machine import Machine, runs
 from oracles.semantics.ops.affine import apply_map
 from oracles.semantics.ops.tensor import reshaped
 from oracles.semantics.reductions import ATOMIC_KINDS, ORDERLESS, combine, in_any_order
 from oracles.semantics.shaped import get, put, result_shape, shaped_type
-from oracles.semantics.values import Datum, MemRef, Scalar, Unsupported, row_major_strides
+from oracles.semantics.values import Buffer, Datum, MemRef, Scalar, Unsupported, row_major_strides
 
 
 @runs("memref.alloc memref.alloca")
 def allocate(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
-    contents = machine.poison_tensor(result_shape(machine, op, operands), shaped_type(op.result).element)
-    return [machine.memory.allocate(contents)]
+    type = shaped_type(op.result)
+    contents = machine.poison_tensor(result_shape(machine, op, operands), type.element)
+    return [machine.memory.allocate(contents, true_layout=not type.extras)]
 
 
 @runs("memref.dealloc")
@@ -98,3 +99,39 @@ def reshape(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[
     if offsets_in(shape, strides) != offsets:
         raise Unsupported(f"{op.name} of a view with gaps")
     return [replace(source, shape=shape, strides=strides)]
+
+
+def _allocation(machine: Machine, op: Operation, memref: MemRef) -> Buffer:
+    machine.decisive(memref.base)
+    if len(memref.buffers) > 1 or not memref.buffers[0].true_layout:
+        raise Unsupported(f"{op.name} of a memref whose layout is not known")
+    return memref.buffers[0]
+
+
+@runs("memref.extract_strided_metadata")
+def metadata(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    source = operands[0]
+    start = source.base.value.like(_allocation(machine, op, source).cells.start)
+    offset = Scalar((source.base.value - start).signed_to(machine.world.index_bits))
+    return [
+        MemRef(source.buffers, Scalar(start), (), ()),
+        offset,
+        *map(machine.index, source.shape + source.strides),
+    ]
+
+
+@runs("memref.reinterpret_cast")
+def reinterpret(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    source, dynamic = operands[0], iter(operands[1:])
+    cells = _allocation(machine, op, source).cells
+    (offset,) = mixed(op, "static_offsets", dynamic)
+    sizes, strides = (
+        sizes_of(machine, mixed(op, name, dynamic)) for name in ("static_sizes", "static_strides")
+    )
+    start = machine.decisive(machine.index(offset) if isinstance(offset, int) else offset)
+    room = len(cells) - sum((size - 1) * stride for size, stride in zip(sizes, strides))
+    outside = min(strides, default=0) < 0 or negate(start.ult(max(room, 0)))
+    if outside is not False and 0 not in sizes:  # only the accesses that fall outside are undefined
+        machine.unsure_if(outside)
+        machine.unprovable = "a reinterpreted memref may reach past its allocation"
+    return [MemRef(source.buffers, Scalar(start.unsigned_to(PLACE_BITS) + cells.start), sizes, strides)]

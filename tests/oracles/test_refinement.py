@@ -1,0 +1,357 @@
+"""Pairs with a known answer. Each row of the tables is a signature, a body before, and a body after."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fuzz.tools.reading import Reader
+from oracles.effort import CHECK, FUZZ, SEARCH
+from oracles.refinement import check_modules, solvers
+
+PAIRS = Path(__file__).parent / "pairs"
+EFFORT = replace(CHECK, solver_seconds=120)  # ample, so that a busy machine changes no verdict
+PRELUDE = """
+func.func private @get() -> i32
+func.func private @put(i32)
+memref.global "private" @g : memref<2xi32> = dense<[1, 2]>
+"""
+COUNTING = "%c0 = arith.constant 0 : index; %c1 = arith.constant 1 : index; %c2 = arith.constant 2 : index;"
+
+
+def loop(body, bound="%n", start="%x"):
+    return f"""{COUNTING} %r = scf.for %i = %c0 to {bound} step %c1 iter_args(%a = {start}) -> i32 {{
+        {body}; scf.yield %b : i32 }}; return %r : i32"""
+
+
+def rarely(value, at):
+    """`%b` is `value`, but 7 in trip `at`."""
+    return f"""%at = arith.constant {at} : index; %is = arith.cmpi eq, %i, %at : index
+        %k = arith.constant 7 : i32; %b = arith.select %is, %k, {value} : i32"""
+
+
+def cf_loop(step):
+    return f"""%one = arith.constant 1 : i32; cf.br ^head(%x, %n : i32, i32)
+        ^head(%a: i32, %i: i32): {step}; %j = arith.subi %i, %one : i32
+        %go = arith.cmpi sgt, %j, %one : i32; cf.cond_br %go, ^head(%b, %j : i32, i32), ^done
+        ^done: return %b : i32"""
+
+
+def parallel(body, order="scf.parallel (%i) = (%c0) to (%c2) step (%c1)"):
+    return f"{COUNTING} {order} {{ {body} }}; return"
+
+
+II, FF, LOOP = "(%x: i32, %y: i32) -> i32", "(%x: f32, %y: f32) -> f32", "(%x: i32, %n: index) -> i32"
+MEMORY = "(%p: memref<2xi32>, %q: memref<2xi32>, %x: i32) -> i32"
+SERIAL = "scf.for %i = %c0 to %c2 step %c1"
+DOUBLE, SHIFT = "%b = arith.addi %a, %a : i32", "%k = arith.constant 1 : i32; %b = arith.shli %a, %k : i32"
+NAN_BITS = "%s = arith.divf %x, %y : f32; %a = arith.bitcast %s : f32 to i32"
+SHIFTED = "%v = memref.load %m[%c0] : memref<2xi32>; memref.store %v, %m[%i] : memref<2xi32>"
+
+
+def one(op, type="f32"):
+    return f"%r = {op}; return %r : {type}"
+
+
+def round_trip(inner, outer):
+    return f"%n = arith.truncf %x {inner} : f32 to f16; " + one(f"arith.extf %n {outer} : f16 to f32")
+
+
+PROVED = {
+    "commuted": (II, one("arith.muli %x, %y : i32", "i32"), one("arith.muli %y, %x : i32", "i32")),
+    "flag dropped": (
+        II,
+        one("arith.addi %x, %y overflow<nsw> : i32", "i32"),
+        one("arith.addi %x, %y : i32", "i32"),
+    ),
+    "wide": (
+        "(%x: i128) -> i128",
+        one("arith.addi %x, %x : i128", "i128"),
+        "%k = arith.constant 1 : i128;" + one("arith.shli %x, %k : i128", "i128"),
+    ),
+    "loop with an equivalent body": (LOOP, loop(DOUBLE), loop(SHIFT)),
+    "loop with effects": (
+        LOOP,
+        *(loop(f"{step}; func.call @put(%b) : (i32) -> ()") for step in (DOUBLE, SHIFT)),
+    ),
+    "cf loop": ("(%x: i32, %n: i32) -> i32", cf_loop(DOUBLE), cf_loop(SHIFT)),
+    "long constant loop": (
+        LOOP,
+        *("%k9 = arith.constant 1000000 : index;" + loop(s, "%k9") for s in (DOUBLE, SHIFT)),
+    ),
+    "bounded loop, unrolled": (
+        "(%x: i32, %c: i1) -> i32",
+        "%n = arith.index_castui %c : i1 to index;" + loop(DOUBLE),
+        "%b = arith.addi %x, %x : i32;" + one("arith.select %c, %b, %x : i32", "i32"),
+    ),
+    "shared transcendental": (
+        FF,
+        "%e = math.exp %x : f32;" + one("arith.addf %e, %y : f32"),
+        "%e = math.exp %x : f32;" + one("arith.addf %y, %e : f32"),
+    ),
+    "permission dropped": (FF, one("arith.addf %x, %y fastmath<fast> : f32"), one("arith.addf %x, %y : f32")),
+    "permission kept": (
+        FF,
+        *(one(f"arith.addf {xy} fastmath<reassoc> : f32") for xy in ("%x, %y", "%y, %x")),
+    ),
+    "contract on both": (FF, round_trip(*["fastmath<contract>"] * 2), "return %x : f32"),
+    "computed NaN, seen alike": (
+        "(%x: f32, %y: f32) -> i32",
+        f"%dead = arith.negf %x : f32; {NAN_BITS}; return %a : i32",
+        f"{NAN_BITS}; return %a : i32",
+    ),
+    "store forwarded": (
+        MEMORY,
+        f"{COUNTING} memref.store %x, %p[%c0] : memref<2xi32>;"
+        + one("memref.load %p[%c0] : memref<2xi32>", "i32"),
+        f"{COUNTING} memref.store %x, %p[%c0] : memref<2xi32>; return %x : i32",
+    ),
+    "parallel without a race": (
+        "(%m: memref<2xi32>, %x: i32)",
+        *(parallel("memref.store %x, %m[%i] : memref<2xi32>", *order) for order in ([SERIAL], [])),
+    ),
+    "branches swapped": (
+        "(%c: i1, %x: i32, %y: i32)",
+        "scf.if %c { func.call @put(%x) : (i32) -> () } else { func.call @put(%y) : (i32) -> () }; return",
+        "%v = arith.select %c, %x, %y : i32; call @put(%v) : (i32) -> (); return",
+    ),
+}
+
+REFUTED = {
+    "one input in four billion": (
+        "(%x: i32) -> i1",
+        "%a = arith.muli %x, %x : i32; %b = arith.addi %a, %x : i32; %k = arith.constant -1754714992 : i32;"
+        + one("arith.cmpi eq, %b, %k : i32", "i1"),
+        one("arith.constant false", "i1"),
+    ),
+    "flag added": (II, one("arith.shrui %x, %y : i32", "i32"), one("arith.shrui %x, %y exact : i32", "i32")),
+    "select to branch": (
+        "(%c: i1, %x: i32) -> i32",
+        "return %x : i32",
+        "cf.cond_br %c, ^a, ^a; ^a: return %x : i32",
+    ),
+    "calls reordered": (
+        II,
+        "call @put(%x) : (i32) -> (); call @put(%y) : (i32) -> (); return %x : i32",
+        "call @put(%y) : (i32) -> (); call @put(%x) : (i32) -> (); return %x : i32",
+    ),
+    "answers swapped": (
+        II,
+        *(
+            "%a = call @get() : () -> i32; %b = call @get() : () -> i32; return " + v + " : i32"
+            for v in ("%a", "%b")
+        ),
+    ),
+    "division above its assertion": (
+        "(%x: i32, %c: i1) -> i32",
+        'cf.assert %c, "no"; %r = arith.divui %x, %x : i32; return %r : i32',
+        '%r = arith.divui %x, %x : i32; cf.assert %c, "no"; return %r : i32',
+    ),
+    "contract on one": (FF, round_trip("", "fastmath<contract>"), "return %x : f32"),
+    "contract on the other": (FF, round_trip("fastmath<contract>", ""), "return %x : f32"),
+    "rounding mode": (
+        "(%x: f32) -> f16",
+        *(one(f"arith.truncf %x {m} : f32 to f16", "f16") for m in ("", "upward")),
+    ),
+    "another function": (FF, one("math.exp %x : f32"), one("math.exp2 %x : f32")),
+    "an argument's NaN keeps its bits": (
+        "(%x: f32) -> i32",
+        one("arith.bitcast %x : f32 to i32", "i32"),
+        "%a = arith.bitcast %x : f32 to i32; %n = math.isnan %x : f32; %k = arith.constant 0x7FC00000 : i32;"
+        + one("arith.select %n, %k, %a : i32", "i32"),
+    ),
+    "a late trip": (LOOP, loop("%b = arith.ori %a, %a : i32"), loop(rarely("%a", 30))),
+    "arguments alias": (
+        MEMORY,
+        f"{COUNTING} memref.store %x, %q[%c1] : memref<2xi32>;"
+        + one("memref.load %p[%c0] : memref<2xi32>", "i32"),
+        f"{COUNTING} %r = memref.load %p[%c0] : memref<2xi32>; memref.store %x, %q[%c1] : memref<2xi32>; return %r : i32",
+    ),
+    "store dropped": (
+        MEMORY,
+        f"{COUNTING} memref.store %x, %p[%c0] : memref<2xi32>; return %x : i32",
+        "return %x : i32",
+    ),
+    "a race": ("(%m: memref<2xi32>)", parallel(SHIFTED, SERIAL), parallel(SHIFTED)),
+    "use after free": (
+        "(%x: i32) -> i32",
+        "return %x : i32",
+        "%m = memref.alloc() : memref<i32>; memref.dealloc %m : memref<i32>; memref.store %x, %m[] : memref<i32>;"
+        "return %x : i32",
+    ),
+    "irreducible": (
+        "(%c: i1, %x: i32) -> i32",
+        """%k = arith.constant 3 : i32; %z = arith.constant 0 : i32; cf.cond_br %c, ^a(%z : i32), ^b(%z : i32)
+        ^a(%i: i32): %j = arith.addi %i, %k : i32; cf.br ^b(%j : i32)
+        ^b(%m: i32): %go = arith.cmpi slt, %m, %x : i32; cf.cond_br %go, ^a(%m : i32), ^end
+        ^end: return %m : i32""",
+        "%k = arith.constant 3 : i32; %z = arith.constant 0 : i32;"
+        + one("arith.select %c, %k, %z : i32", "i32"),
+    ),
+}
+
+INCONCLUSIVE = {
+    "a very late trip": (LOOP, loop("%b = arith.ori %a, %a : i32"), loop(rarely("%a", 123456))),
+    "an effect in a very late trip": (
+        LOOP,
+        loop("%b = arith.ori %a, %a : i32; func.call @put(%a) : (i32) -> ()"),
+        loop(
+            rarely("%a", 123456).replace("%b", "%v")
+            + "; %b = arith.ori %a, %a : i32; func.call @put(%v) : (i32) -> ()"
+        ),
+    ),
+    "an endless loop brought in": (
+        II,
+        "return %x : i32",
+        "%t = arith.constant true; scf.while : () -> () { scf.condition(%t) } do { scf.yield }; return %x : i32",
+    ),
+    "permission added": (
+        FF,
+        one("arith.addf %x, %y : f32"),
+        one("arith.addf %x, %y fastmath<reassoc> : f32"),
+    ),
+    "permission added, few inputs": (
+        "(%x: f8E5M2) -> f8E5M2",
+        *(one(f"arith.addf %x, %x {flag} : f8E5M2", "f8E5M2") for flag in ("", "fastmath<contract>")),
+    ),
+    "nsz added": (FF, one("arith.mulf %x, %y : f32"), one("arith.mulf %x, %y fastmath<nsz> : f32")),
+    "an open zero brought in": (
+        FF,
+        *(one(f"arith.{op} %x, %y fastmath<nnan> : f32") for op in ("maximumf", "maxnumf")),
+    ),
+    "an open choice made twice": (
+        "(%x: f32, %y: f32) -> i32",
+        f"{NAN_BITS};" + one("arith.xori %a, %a : i32", "i32"),
+        f"{NAN_BITS}; %t = arith.divf %x, %y : f32; %b = arith.bitcast %t : f32 to i32;"
+        + one("arith.xori %a, %b : i32", "i32"),
+    ),
+    "a NaN computed anew": (
+        "(%x: f32) -> i32",
+        one("arith.bitcast %x : f32 to i32", "i32"),
+        "%k = arith.constant 1.0 : f32; %m = arith.mulf %x, %k : f32;"
+        + one("arith.bitcast %m : f32 to i32", "i32"),
+    ),
+    "last bits": (
+        FF,
+        "%k = arith.constant 2.0 : f32;" + one("math.powf %x, %k : f32"),
+        one("arith.mulf %x, %x : f32"),
+    ),
+    "a global's history": (
+        II,
+        f"{COUNTING} %m = memref.get_global @g : memref<2xi32>;"
+        + one("memref.load %m[%c0] : memref<2xi32>", "i32"),
+        one("arith.constant 1 : i32", "i32"),
+    ),
+    "dynamic shape": (
+        "(%t: tensor<?xi32>) -> tensor<?xi32>",
+        one("arith.andi %t, %t : tensor<?xi32>", "tensor<?xi32>"),
+        "return %t : tensor<?xi32>",
+    ),
+    "unknown op": (II, *(one(f'"u.op"({v}) : (i32) -> i32', "i32") for v in ("%x", "%y"))),
+}
+
+TABLE = [
+    pytest.param(row, verdict, id=name)
+    for verdict, rows in {"proved": PROVED, "refuted": REFUTED, "inconclusive": INCONCLUSIVE}.items()
+    for name, row in rows.items()
+]
+
+
+@pytest.fixture
+def read(tmp_path, mlir_opt):
+    def read(*texts):
+        paths = [tmp_path / f"{number}.mlir" for number in range(len(texts))]
+        for path, text in zip(paths, texts):
+            path.write_text(text.replace(";", "\n"))
+        chunks = [chunk for found in Reader(mlir_opt).read_all(paths).values() for chunk in found]
+        assert [chunk.error for chunk in chunks] == [None] * len(texts)
+        return [chunk.module for chunk in chunks]
+
+    return read
+
+
+def modules(read, row):
+    signature, *bodies = row
+    return read(*(f"{PRELUDE} func.func @f{signature} {{ {body} }}" for body in bodies))
+
+
+@pytest.mark.parametrize(("row", "verdict"), TABLE)
+def test_known_answer(row, verdict, read, monkeypatch):
+    pair = modules(read, row)
+    for bitwuzla in {False, solvers.HAS_BITWUZLA}:
+        monkeypatch.setattr(solvers, "HAS_BITWUZLA", bitwuzla)
+        (found,) = check_modules(*pair, EFFORT)
+        assert found.verdict == verdict, found.reason
+        assert (found.witness is not None) == (verdict == "refuted")
+    for effort in (FUZZ, SEARCH):
+        assert check_modules(*pair, effort)[0].verdict in (verdict, "inconclusive")
+
+
+@pytest.mark.parametrize("folder", sorted(PAIRS.iterdir()), ids=lambda folder: folder.name)
+def test_output_of_real_passes(folder, mlir_opt):
+    """The pairs named `trap-*` are legal, and the others are bugs. The labels are model-labelled."""
+    (before,), (after,) = Reader(mlir_opt).read_all([folder / "before.mlir", folder / "after.mlir"]).values()
+    if after.is_invalid_beside(before):
+        assert not folder.name.startswith("trap")
+        return
+    verdicts = {str(found.verdict) for found in check_modules(before.module, after.module, EFFORT)}
+    legal = "inconclusive" if "fused-multiply-add" in folder.name else "proved"
+    assert verdicts == {legal if folder.name.startswith("trap") else "refuted"}
+
+
+def test_a_witness_is_simple_and_shows_where_the_sides_part(read):
+    row = (
+        II,
+        *(
+            f"%a = arith.xori %x, %y : i32;%b = arith.{op} %a, %y : i32;return %b : i32"
+            for op in ("addi", "subi")
+        ),
+    )
+    witness = check_modules(*modules(read, row), EFFORT)[0].witness
+    assert witness.inputs == ["0 (0x00000000)", "1 (0x00000001)"]
+    assert (witness.before, witness.after) == ("2 (0x00000002)", "0 (0x00000000)")
+    assert [(step.line, step.op) for step in witness.before_steps if step.parts] == [(6, "arith.addi")]
+    assert not witness.needs_poison
+
+
+def test_poison_is_used_only_where_it_must_be(read):
+    witness = check_modules(*modules(read, REFUTED["select to branch"]), EFFORT)[0].witness
+    assert witness.needs_poison and witness.inputs == ["poison", "0 (0x00000000)"]
+
+
+def test_a_witness_names_the_element_and_the_overlap(read):
+    assert "element [0] of" in check_modules(*modules(read, REFUTED["store dropped"]), EFFORT)[0].reason
+    witness = check_modules(*modules(read, REFUTED["arguments alias"]), EFFORT)[0].witness
+    assert "overlaps argument 0" in witness.environment["argument 1"]
+
+
+def test_the_width_of_index_decides(read):
+    pair = modules(
+        read,
+        (
+            "(%x: index) -> index",
+            "%n = arith.index_cast %x : index to i32;" + one("arith.index_cast %n : i32 to index", "index"),
+            "return %x : index",
+        ),
+    )
+    assert check_modules(*pair, EFFORT)[0].verdict == "refuted"
+    assert check_modules(*pair, replace(EFFORT, index_bits=32))[0].verdict == "proved"
+
+
+def test_nothing_that_changed_passes_unseen(read):
+    def module(k, only):
+        return f"""func.func @{only}() {{ return }}
+        func.func @retyped(%x: i{8 * k}) {{ return }}
+        func.func private @helper() -> i8 {{ %k = arith.constant {k} : i8; return %k : i8 }}
+        func.func @caller() -> i8 {{ %r = call @helper() : () -> i8; return %r : i8 }}
+        func.func @opaque() {{ "u.op"() : () -> (); return }}
+        llvm.func @foreign() -> i8 {{ %k = llvm.mlir.constant({k} : i8) : i8; llvm.return %k : i8 }}
+        module @inner {{ func.func @f() -> i8 {{ %k = arith.constant {k} : i8; return %k : i8 }} }}
+        "u.top"() {{k = {k}}} : () -> ()"""
+
+    verdicts = {
+        found.name: found.verdict
+        for found in check_modules(*read(module(1, "old"), module(2, "new")), EFFORT)
+    }
+    undecided = dict.fromkeys(["old", "new", "retyped", "foreign", "(module)"], "inconclusive")
+    assert verdicts == {**undecided, "caller": "refuted", "inner::f": "refuted", "opaque": "proved"}
