@@ -1,0 +1,59 @@
+"""What the user's flags put under test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fuzz.catalogue import Pass, offered_passes, passes_in
+from fuzz.generator.families import FAMILIES
+from fuzz.targets.hooks import hooks_offered
+from fuzz.targets.passes import PassTarget
+from fuzz.targets.rewrite import RIGHT_REWRITES
+from fuzz.targets.select import make_target
+from fuzz.targets.target import Target
+from fuzz.tools.tool import Tool
+from ircore import InputError
+
+_HOOK_WEIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Subject:
+    targets: tuple[Target, ...]
+    """Alternatives: one pass with different options."""
+    families: tuple[str, ...] = ()
+    """Empty if nothing is known of what provokes it."""
+    weight: float = 1
+    combines: bool = False
+    """It may be a step of a random pipeline."""
+
+
+def subjects(tool: str | None, pipelines: Sequence[Sequence[str]], rewrites: Sequence[str]) -> list[Subject]:
+    if pipelines or rewrites:
+        return [
+            *(_pipeline(tool, flags) for flags in pipelines),
+            *(_rewrite(tool, name) for name in rewrites),
+        ]
+    if tool is None:
+        return [_rewrite(None, name) for name in RIGHT_REWRITES]
+    found = [_catalogued(tool, entry) for entry in offered_passes(Tool(tool).offers)]
+    found += [_rewrite(tool, name, _HOOK_WEIGHT) for name in hooks_offered(tool)]
+    if not found:
+        raise InputError(f"{tool} offers no pass that irfuzz knows; name one with --passes")
+    return found
+
+
+def _pipeline(tool: str | None, flags: Sequence[str]) -> Subject:
+    families = tuple(family for entry in passes_in(flags) for family in entry.families)
+    return Subject((make_target(tool, flags),), families)
+
+
+def _rewrite(tool: str | None, name: str, weight: float = 1) -> Subject:
+    family = name.partition(":")[0]
+    if tool is not None and family == "fuse-consumer":
+        family = "exact-tilings"  # the real one documents that as its precondition
+    return Subject((make_target(tool, (), name),), (family,) if family in FAMILIES else (), weight)
+
+
+def _catalogued(tool: str, entry: Pass) -> Subject:
+    targets = tuple(PassTarget(tool, (entry.flag(options),)) for options in entry.options)
+    return Subject(targets, entry.families, entry.weight, not (entry.lossy or entry.alone or entry.anchor))
