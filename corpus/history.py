@@ -1,6 +1,7 @@
 """What a campaign's folder remembers besides findings: its runs, replays, and irfuzz's own faults."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -86,4 +87,4 @@ class Replayed:
 
 def pass_label(passes: tuple[str, ...], rewrite: str | None) -> str:
     """The row under which a target is counted: a rewrite, or a pipeline's passes without their options."""
-    return rewrite or " ".join(word if "pass-pipeline" in word else word.partition("=")[0] for word in passes)
+    return rewrite or " ".join(re.sub(r"\{.*?\}|(?<!pass-pipeline)=.*", "", word) for word in passes)

@@ -38,8 +38,10 @@ def _decode(kind: Any, data: Any, where: str) -> Any:
         return None if data is None else _decode(arguments[0], data, where)
     if dataclasses.is_dataclass(kind) and isinstance(data, dict):
         return _decode_fields(kind, data, where)
-    if origin in (list, tuple, frozenset) and isinstance(data, list):
-        return origin(_decode(arguments[0], item, where) for item in data)
+    if origin in (list, tuple) and isinstance(data, list):
+        kinds = arguments[:1] * len(data) if origin is list or ... in arguments else arguments
+        if len(kinds) == len(data):
+            return origin(_decode(kind, item, where) for kind, item in zip(kinds, data))
     if origin is dict and isinstance(data, dict):
         return {key: _decode(arguments[1], value, f"'{key}'") for key, value in data.items()}
     if origin is Literal and data in arguments:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fuzz.plugins import Plugin, load_plugin
+from fuzz.plugins import PythonFile, load
 from fuzz.settings import Settings
 from fuzz.targets.select import make_target
 from fuzz.targets.target import Target
@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from fuzz.generator import Options
 
 
-def read_plugins(settings: Settings) -> tuple[Plugin, ...]:
+def read_plugins(settings: Settings) -> tuple[PythonFile, ...]:
     """Also loads them into this process."""
-    plugins = tuple(Plugin(path, Path(path).read_bytes()) for path in settings.plugin)
+    plugins = tuple(map(PythonFile.read, settings.plugin))
     for plugin in plugins:
-        load_plugin(plugin)
+        load(plugin)
     return plugins
 
 
@@ -39,11 +39,11 @@ def file_targets(settings: Settings) -> list[Target]:
     """What to apply to a user's file. A tool alone stands for each pass of the catalogue that it offers."""
     if not settings.tool or not settings.whole_tool:
         return named_targets(settings)
-    from fuzz.catalogue import PASSES
+    from fuzz.catalogue import offered_passes
     from fuzz.tools.tool import Tool
 
-    flags = [f"--{entry.name}" for entry in PASSES if not entry.lossy]
-    offered = [make_target(settings.tool, [flag]) for flag in flags if Tool(settings.tool).offers(flag)]
+    exact = [entry for entry in offered_passes(Tool(settings.tool).offers) if not entry.lossy]
+    offered = [make_target(settings.tool, [entry.flag(entry.options[0])]) for entry in exact]
     if not offered:
         raise InputError(f"{settings.tool} offers no pass that irfuzz knows; name one with --passes")
     return offered

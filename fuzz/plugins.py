@@ -1,7 +1,8 @@
-"""Plugins: Python files that describe a user's ops and give them a meaning."""
+"""A user's Python files: plugins, which give their ops a form and a meaning, and rewrites."""
 
 import sys
 import traceback
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,23 +12,33 @@ from ircore.errors import InputError
 
 
 @dataclass(frozen=True)
-class Plugin:
+class PythonFile:
     """It carries its source, so a worker on another machine needs no copy of the file."""
 
     path: str
     source: bytes
 
+    @classmethod
+    def read(cls, path: str) -> "PythonFile":
+        try:
+            return cls(path, Path(path).read_bytes())
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+
 
 @cache
-def load_plugin(plugin: Plugin) -> None:
-    module = ModuleType(f"irfuzz_plugin_{Path(plugin.path).stem}")
-    module.__file__ = plugin.path
-    sys.modules[module.__name__] = module  # dataclasses look their module up
+def load(file: PythonFile) -> ModuleType:
+    """Runs the file, once in each process."""
+    module = ModuleType(f"irfuzz_user_{Path(file.path).stem}")
+    module.__file__, sys.modules[module.__name__] = file.path, module
+    sys.path.append(str(Path(file.path).resolve().parent))  # as for a script, its neighbours can be imported
     try:
-        exec(compile(plugin.source, plugin.path, "exec"), module.__dict__)
+        with redirect_stdout(sys.stderr):
+            exec(compile(file.source, file.path, "exec"), vars(module))
     except SyntaxError as error:
-        raise InputError(f"{error.filename or plugin.path}:{error.lineno or 1}: {error.msg}") from None
+        raise InputError(f"{error.filename or file.path}:{error.lineno or 1}: {error.msg}") from None
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
-        line = next((frame.lineno for frame in reversed(frames) if frame.filename == plugin.path), 1)
-        raise InputError(f"{plugin.path}:{line}: {type(error).__name__}: {error}") from None
+        line = next((frame.lineno for frame in reversed(frames) if frame.filename == file.path), 1)
+        raise InputError(f"{file.path}:{line}: {type(error).__name__}: {error}") from None
+    return module

@@ -16,6 +16,7 @@ from corpus.folder import Contents
 from corpus.history import Replayed
 from corpus.store import open_store
 from fuzz.inputs import check_effort, read_plugins
+from fuzz.minimiser.failure import guided
 from fuzz.settings import Settings
 from fuzz.targets.select import make_target
 from fuzz.targets.target import Target
@@ -29,7 +30,7 @@ _PLAIN_TOOL = re.compile(r"\w[\w+.-]*-opt(-\d[\d.]*)?")
 _PLAIN_REWRITE = re.compile(r"[\w-]+(:[\w-]+)?")
 # Flags that load code, read more flags from a file, or name a path to read or write.
 _UNSAFE_FLAG = re.compile(
-    r"plugin|/|^@|^--?o(utput[\w-]*)?(=|$)|reproducer|\b(dir|file|filename|path|paths|to)\b"
+    r"plugin|/|^@|^--?o(=|$)|reproducer|-to$|\b(output|dir|file|filename|paths?|toolkit|to)="
 )
 
 
@@ -92,6 +93,7 @@ def _judged(finding: Finding, target: Target, chunks: list[Chunk], effort: Effor
     outcomes = target.apply(programs)
     if not programs or any(outcome.rejected for outcome in outcomes):
         raise InputError(f"{target.tool} does not accept the reproducer")
+    effort = guided(effort, finding.reproducer.problem)
     judgements = [judge(program, outcome, effort) for program, outcome in zip(programs, outcomes)]
     for judgement in judgements:
         if problem := judgement.problem:

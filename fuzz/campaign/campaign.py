@@ -60,7 +60,7 @@ def run_campaign(settings: Settings, on_tick: Callable[[Standing], None]) -> Res
         search = Search(settings.tool, settings.pipelines, settings.rewrite, options, seed, sources)
         ledger = Ledger(store, contents, known.findings, _new_run(settings, seed, known), settings)
         ledger.save()  # whatever happens now, the next run makes other programs
-        replays = [finding for finding in ledger.earlier_findings() if _is_tested(finding, settings)]
+        replays = [finding for finding in ledger.findings() if _is_tested(finding, settings)]
         loop, error = Loop(setup, search, ledger, workers, replays), None
         with _on_signal(lambda: setattr(loop, "interrupted", True)):
             try:

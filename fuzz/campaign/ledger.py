@@ -36,11 +36,14 @@ class Ledger:
         self._unsaved: dict[object, Callable[[], None]] = {}
         contents.runs.append(run)
 
-    def earlier_findings(self) -> list[Finding]:
+    def findings(self) -> list[Finding]:
+        """Those of the folder and of `--known`."""
         return list((self._known | self._findings).values())
 
     def fingerprints(self) -> list[Fingerprint]:
-        return [finding.reproducer.fingerprint for finding in self.earlier_findings()]
+        """Not those of fixed findings: a failure that resembles one of them deserves a closer look."""
+        live = (finding for finding in self.findings() if finding.id not in self._contents.fixed)
+        return [finding.reproducer.fingerprint for finding in live]
 
     def add_harvest(self, label: str, harvest: Harvest) -> int:
         """Gives the number of root causes that nobody knew."""

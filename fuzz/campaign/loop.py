@@ -1,6 +1,5 @@
 """The one loop that feeds workers and takes in their results, local or on a cluster."""
 
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass
@@ -108,11 +107,7 @@ class Loop:
 
     def _wind_up(self) -> None:
         self._workers.interrupt()
-        limit = time.monotonic() + 1
-        for job in self._jobs:
-            job.future.cancel()
-        while time.monotonic() < limit and not all(job.future.done() for job in self._jobs):
-            time.sleep(0.02)
+        wait([job.future for job in self._jobs], timeout=1)
         for job in [job for job in self._jobs if job.future.done()]:
             self._take(job)
         self._ledger.tick()

@@ -11,7 +11,7 @@ from corpus.history import Fault, Replayed, Tally
 from corpus.identity import Fingerprint
 from corpus.reproducer import Reproducer
 from fuzz.campaign.faults import make_fault
-from fuzz.plugins import Plugin, load_plugin
+from fuzz.plugins import PythonFile, load
 from fuzz.replay import replay
 from fuzz.search import Batch, Feedback, judge_batch, observe
 from fuzz.settings import Settings
@@ -30,7 +30,7 @@ class Setup:
     """What every task of a run shares."""
 
     settings: Settings
-    plugins: tuple[Plugin, ...]
+    plugins: tuple[PythonFile, ...]
     deadline: float | None
     """By the wall clock, which machines have in common."""
 
@@ -39,7 +39,7 @@ class Setup:
 
     def load_plugins(self) -> None:
         for plugin in self.plugins:
-            load_plugin(plugin)
+            load(plugin)
 
 
 @dataclass

@@ -19,8 +19,6 @@ def generate(
     plugin: flags.Plugin = None,
 ) -> None:
     """Print one module of programs, as `run` would make them."""
-    from contextlib import redirect_stdout
-
     from fuzz import generator
     from fuzz.inputs import generator_options, read_plugins
     from fuzz.settings import load_settings
@@ -28,8 +26,7 @@ def generate(
     from ircore.symbols import make_module
 
     settings = load_settings(seed=seed, size=size, ops=ops, types=types, plugin=plugin)
-    with redirect_stdout(sys.stderr):
-        read_plugins(settings)
+    read_plugins(settings)
     module = make_module()
     for program in generator.generate(generator_options(settings), settings.seed or 0, programs):
         for op in list(program.body):

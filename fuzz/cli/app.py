@@ -1,10 +1,12 @@
-"""The table of commands."""
+"""The table of commands, and how one is run."""
 
+import os
 from typing import Annotated
 
 import typer
 
 from fuzz.cli import about, campaigns, files
+from fuzz.cli.output import Exit, complain
 
 app = typer.Typer(
     help="Is this MLIR rewrite right, and if not, what is the smallest program that shows it?",
@@ -42,3 +44,28 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+def execute(arguments: list[str]) -> int:
+    """Runs one command line to its exit code. Whatever goes wrong is one message, never a traceback."""
+    try:
+        app(arguments, prog_name="irfuzz")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except Exception as error:
+        if os.environ.get("IRFUZZ_TRACEBACK"):
+            raise
+        complain(_explain(error))
+    return Exit.ERROR
+
+
+def _explain(error: Exception) -> str:
+    from fuzz.campaign.faults import describe_exception
+    from ircore import InputError
+
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    message, place = describe_exception(error)
+    return f"a fault in irfuzz itself or in a plugin, at {place}: {message} (IRFUZZ_TRACEBACK=1 shows more)"

@@ -7,7 +7,7 @@ from typer import Option
 Tool = Annotated[str | None, Option(metavar="EXE", help="The *-opt program under test.")]
 Passes = Annotated[
     list[str] | None,
-    Option(metavar="FLAGS", help="A pipeline of that program, as --passes='--cse'. Repeatable."),
+    Option(metavar="FLAGS", help="A pipeline of that program's flags. Repeatable."),
 ]
 Rewrite = Annotated[
     list[str] | None,

@@ -49,17 +49,23 @@ def problem_view(problem: Problem) -> View:
 
 def detail_view(problem: Problem) -> View:
     """A stack, a verifier's notes, or the timeline of a rewriter's events."""
-    yield from _gutter([(text("│", "label"), text(line)) for line in problem.detail])
+    lines = [text(line) for line in problem.detail]
+    if problem.kind == "crash":  # the top of the stack tells, and a frame's name comes before its long tail
+        for line in lines:
+            line.no_wrap, line.overflow = True, "ellipsis"
+    yield from _gutter(
+        [(text("│", "label"), line) for line in lines], 20 if problem.kind == "crash" else MAX_LINES
+    )
 
 
-def _gutter(rows: list[tuple[Text, Text]]) -> View:
+def _gutter(rows: list[tuple[Text, Text]], limit: int = MAX_LINES) -> View:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(justify="right", no_wrap=True, min_width=2)
     grid.add_column(overflow="fold")
-    for row in rows[:MAX_LINES]:
+    for row in rows[:limit]:
         grid.add_row(*row)
-    if len(rows) > MAX_LINES:
-        grid.add_row(Text(), text(f"and {counted(len(rows) - MAX_LINES, 'more line')}", "label"))
+    if len(rows) > limit:
+        grid.add_row(Text(), text(f"and {counted(len(rows) - limit, 'more line')}", "label"))
     if rows:
         yield indented(grid)
 
@@ -69,7 +75,10 @@ def witness_view(witness: Witness) -> View:
     rows = [(label, text(value, styles.get(label, ""))) for label, value in witness_facts(witness)]
     yield indented(facts(rows), 4)
     for side, steps in witness_traces(witness):
-        yield text(f"  steps {side}", "bold")
+        parts = any(isinstance(step, Step) and step.parts for step in steps)
+        yield joined(
+            text(f"  steps {side}", "bold"), text("> marks where the sides part" if parts else "", "label")
+        )
         yield indented(_trace(steps))
 
 
@@ -81,7 +90,7 @@ def _trace(steps: list[Step | int]) -> Table:
         if isinstance(step, int):
             grid.add_row(" ", text("⋮", "label"), text(counted(step, "step"), "label"))
             continue
-        values = joined(", ".join(step.values), text("the sides part here" if step.parts else "", "bad"))
+        values = text(", ".join(step.values), "bad" if step.parts else "")
         line = text(f"line {step.line}" if step.line else "", "label")
         grid.add_row(text(">" if step.parts else " ", "bad"), line, text(f"{step.op} ", "ir.op"), values)
     return grid

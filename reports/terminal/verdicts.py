@@ -43,7 +43,7 @@ def _function_view(checked: Checked) -> View:
         text("" if function.verdict is Verdict.INCONCLUSIVE else how, "label"),
     )
     reason = function.witness.difference if function.witness else function.reason
-    if reason:
+    if reason and (function.verdict is not Verdict.PROVED or function.method == "structure"):
         yield indented(text(reason), 4)
     if checked.problem:
         yield from detail_view(checked.problem)
