@@ -19,18 +19,14 @@ class Pass:
     """It changes values on purpose."""
     alone: bool = False
     """It stays out of random pipelines."""
-    anchor: str | None = None
-    """The op that it runs on, where the tool does not work that out."""
 
     def flag(self, options: str) -> str:
-        if self.anchor:
-            return f"--pass-pipeline=builtin.module({self.anchor}({self.name}{{{options}}}))".replace(
-                "{}", ""
-            )
-        return self.plain_flag(options)
-
-    def plain_flag(self, options: str) -> str:
         return f"--{self.name}={options}" if options else f"--{self.name}"
+
+    def nested_flag(self, options: str) -> str:
+        """For a pass that runs on any function-like op, which a tool does not nest by itself."""
+        step = f"{self.name}{{{options}}}" if options else self.name
+        return f"--pass-pipeline=builtin.module(func.func({step}))"
 
 
 def _read() -> tuple[Pass, ...]:
@@ -55,7 +51,7 @@ _BY_NAME = {entry.name: entry for entry in PASSES}
 def offered_passes(offers: Callable[[str], bool]) -> list[Pass]:
     """The passes of a tool, each with the settings that it takes. `offers` tells whether it knows a flag."""
     narrowed = (
-        replace(entry, options=tuple(each for each in entry.options if offers(entry.plain_flag(each))))
+        replace(entry, options=tuple(each for each in entry.options if offers(entry.flag(each))))
         for entry in PASSES
     )
     return [entry for entry in narrowed if entry.options]

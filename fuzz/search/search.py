@@ -16,7 +16,7 @@ from fuzz.search.subjects import Subject, subjects
 from fuzz.targets.passes import PassTarget
 from fuzz.targets.target import Target
 from fuzz.tools.tool import Tool
-from ircore import Operation
+from ircore import InputError, Operation
 
 _MAX_PROGRAMS, _FIRST_PROGRAMS = 500, 60
 _OPS_PER_BATCH = 12_000
@@ -74,9 +74,15 @@ class Search:
         self._arms[batch.arm].learn(batch.palettes, feedback, new_findings)
 
     def _next_arm(self) -> int:
-        untried = (index for index, arm in enumerate(self._arms) if not arm.batches)
-        weighted = self._chance.weighted(range(len(self._arms)), [arm.weight for arm in self._arms])
-        return next(untried, weighted)
+        """Each arm once, then by weight. An arm whose pass turns out not to run is retired."""
+        while any(arm.prior for arm in self._arms[: len(self._subjects)]):
+            untried = (index for index, arm in enumerate(self._arms) if arm.prior and not arm.batches)
+            weighted = self._chance.weighted(range(len(self._arms)), [arm.weight for arm in self._arms])
+            index = next(untried, weighted)
+            if index == len(self._subjects) or self._subjects[index].targets():
+                return index
+            self._arms[index].prior = 0
+        raise InputError("none of the passes that the tool offers will run; name one with --passes")
 
     def _random_pipeline(self) -> list[int]:
         """Two to four passes, each with a kind of program in common with the first."""
@@ -89,10 +95,14 @@ class Search:
         ]
 
     def _target(self, parts: Sequence[int]) -> Target:
-        first, *rest = [self._chance.pick(self._subjects[part].targets) for part in parts]
-        if not rest or first.tool is None:
-            return first
-        return PassTarget(first.tool, tuple(flag for step in (first, *rest) for flag in step.passes))
+        steps = [self._chance.pick(self._subjects[part].targets()) for part in parts]
+        # A textual pipeline cannot be mixed with flags.
+        flags = [flag for step in steps for flag in step.passes if not flag.startswith("--pass-pipeline")]
+        return (
+            PassTarget(steps[0].tool, tuple(flags))
+            if len(parts) > 1 and steps[0].tool and flags
+            else steps[0]
+        )
 
     def _families(self, parts: Sequence[int]) -> Sequence[str]:
         first: Subject = self._subjects[parts[0]]

@@ -1,12 +1,13 @@
 """What the user's flags put under test."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 
 from fuzz.catalogue import Pass, offered_passes, passes_in
 from fuzz.generator.families import FAMILIES
 from fuzz.targets.hooks import hooks_offered
-from fuzz.targets.passes import PassTarget
 from fuzz.targets.rewrite import RIGHT_REWRITES
 from fuzz.targets.select import make_target
 from fuzz.targets.target import Target
@@ -18,8 +19,8 @@ _HOOK_WEIGHT = 0.3
 
 @dataclass(frozen=True)
 class Subject:
-    targets: tuple[Target, ...]
-    """Alternatives: one pass with different options."""
+    targets: Callable[[], Sequence[Target]]
+    """Alternatives: one pass with different options. They are tried out only when first needed."""
     families: tuple[str, ...] = ()
     """Empty if nothing is known of what provokes it."""
     weight: float = 1
@@ -44,16 +45,32 @@ def subjects(tool: str | None, pipelines: Sequence[Sequence[str]], rewrites: Seq
 
 def _pipeline(tool: str | None, flags: Sequence[str]) -> Subject:
     families = tuple(family for entry in passes_in(flags) for family in entry.families)
-    return Subject((make_target(tool, flags),), families)
+    target = make_target(tool, flags)
+    return Subject(lambda: [target], families)
 
 
 def _rewrite(tool: str | None, name: str, weight: float = 1) -> Subject:
     family = name.partition(":")[0]
     if tool is not None and family == "fuse-consumer":
         family = "exact-tilings"  # the real one documents that as its precondition
-    return Subject((make_target(tool, (), name),), (family,) if family in FAMILIES else (), weight)
+    target = make_target(tool, (), name)
+    return Subject(lambda: [target], (family,) if family in FAMILIES else (), weight)
 
 
 def _catalogued(tool: str, entry: Pass) -> Subject:
-    targets = tuple(PassTarget(tool, (entry.flag(options),)) for options in entry.options)
-    return Subject(targets, entry.families, entry.weight, not (entry.lossy or entry.alone or entry.anchor))
+    return Subject(
+        partial(pass_targets, tool, entry), entry.families, entry.weight, not (entry.lossy or entry.alone)
+    )
+
+
+def pass_targets(tool: str, entry: Pass) -> list[Target]:
+    """One for each setting of a catalogued pass that really runs in `tool`."""
+    return [target for options in entry.options if (target := _runnable(tool, entry, options))]
+
+
+@cache
+def _runnable(tool: str, entry: Pass, options: str) -> Target | None:
+    for flag in (entry.flag(options), entry.nested_flag(options)):
+        with suppress(InputError):
+            return make_target(tool, [flag])
+    return None
