@@ -1,7 +1,7 @@
 """A pipeline of passes in an external tool."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
@@ -9,12 +9,12 @@ from fuzz.targets.replies import outcomes_of
 from fuzz.tools.batch import Reply
 from fuzz.tools.tool import Tool
 from ircore import InputError, Operation, ParseError
-from ircore.symbols import is_public, make_module, symbol_name, symbol_table
+from ircore.symbols import is_public, make_module, symbol_name
 from oracles.outcome import Outcome
 from oracles.verifier import verify
 
-_MAX_SHARED = 500
-"""Programs in one module. Some passes are quadratic in its size."""
+_SHARERS = 32
+"""Programs in one module. More would save little, and a failure sends all of them in again."""
 
 
 @dataclass(frozen=True)
@@ -30,30 +30,29 @@ class PassTarget:
         _check_flags(self)
 
     def apply(self, programs: Sequence[Operation]) -> list[Outcome]:
-        return [
-            outcome
-            for start in range(0, len(programs), _MAX_SHARED)
-            for outcome in self._apply_group(programs[start : start + _MAX_SHARED])
-        ]
-
-    def _apply_group(self, programs: Sequence[Operation]) -> list[Outcome]:
         tool = Tool(self.tool)
-        texts = [tool.generic_text(program) for program in programs]
         runner = tool.runner(self.passes)
-        shared, outcomes = Reply(), {}
-        if len(programs) > 1 and _can_share(programs):
-            shared = runner.alone(_one_module(texts), patient=False)
-            outcomes = _share_out(tool, shared, programs)
-        rest = [index for index in range(len(programs)) if index not in outcomes]
-        texts = [texts[index] for index in rest]
-        if shared.failed and not shared.fault:
+        texts = [tool.generic_text(program) for program in programs]
+        groups = [range(len(programs))[at : at + _SHARERS] for at in range(0, len(programs), _SHARERS)]
+        groups = [group for group in groups if _can_share([programs[index] for index in group])]
+        modules = [_one_module([texts[index] for index in group]) for group in groups]
+        shared = replace(runner, patient=False).each(modules, explain="nothing")
+        outcomes: dict[int, Outcome] = {}
+        for group, reply in zip(groups, shared):
+            outcomes |= _share_out(tool, reply, {index: programs[index] for index in group})
+
+        if shared and all(reply.failed and not reply.fault for reply in shared):
             self.check()
-        replies = runner.each(texts, marked=shared.failed)
-        if not outcomes and not any(reply.ir or reply.fault for reply in replies):
+        apart = [index for index in range(len(programs)) if index not in outcomes]
+        texts = [texts[index] for index in apart]
+        replies = runner.each(texts, marked=any(reply.failed for reply in shared))
+        if apart and not outcomes and not any(reply.ir or reply.fault for reply in replies):
             self.check()
-        outcomes |= zip(rest, outcomes_of(tool, self.passes, texts, replies))
-        if shared.fault and not shared.ran_away and not any(reply.fault for reply in replies):
-            outcomes[0] = Outcome(problem=shared.fault)  # it takes the whole batch, as triage will find
+        outcomes |= zip(apart, outcomes_of(tool, self.passes, texts, replies))
+
+        for group, reply in zip(groups, shared):
+            if reply.fault and not reply.ran_away and not any(outcomes[index].problem for index in group):
+                outcomes[group[0]] = Outcome(problem=reply.fault)  # it takes company, as triage will find
         return [outcomes[index] for index in range(len(programs))]
 
 
@@ -61,7 +60,8 @@ def _can_share(programs: Sequence[Operation]) -> bool:
     """Whether the modules hold nothing but functions and globals, all of different names."""
     ops = [op for program in programs for op in program.body]
     return (
-        all(_is_plain(program) and program.body.first for program in programs)
+        len(programs) > 1
+        and all(_is_plain(program) and program.body.first for program in programs)
         and all(op.name in ("func.func", "memref.global") for op in ops)
         and len({symbol_name(op) for op in ops}) == len(ops)
     )
@@ -77,25 +77,25 @@ def _one_module(texts: Sequence[str]) -> str:
     return f'"builtin.module"() ({{\n{"".join(bodies)}}}) : () -> ()\n'
 
 
-def _share_out(tool: Tool, reply: Reply, programs: Sequence[Operation]) -> dict[int, Outcome]:
+def _share_out(tool: Tool, reply: Reply, programs: Mapping[int, Operation]) -> dict[int, Outcome]:
     """Gives each program its symbols back. One whose result may owe something to the others is left out."""
     try:
         module = tool.parse(reply.ir)
     except ParseError:
         return {}
-    owners = {name: index for index, program in enumerate(programs) for name in symbol_table(program)}
-    if not reply.ir or not _is_plain(module) or any(symbol_name(op) not in owners for op in module.body):
-        return {}  # the passes added something, and it is not known for whom
-    afters = [make_module() for _ in programs]
+    owners = {symbol_name(op): (index, op) for index, program in programs.items() for op in program.body}
+    if not reply.ir or not _is_plain(module):
+        return {}
+    afters = {index: make_module() for index in programs}
     for op in module.body:
-        afters[owners.pop(symbol_name(op) or "", 0)].body.append(op)
-    dropped = {
-        index for name, index in owners.items() if is_public(symbol_table(programs[index])[name])
-    }  # perhaps as the duplicate of another program's
+        if symbol_name(op) not in owners:
+            return {}  # the passes added it, and it is not known for whom
+        afters[owners.pop(symbol_name(op))[0]].body.append(op)
+    robbed = {index for index, op in owners.values() if is_public(op)}  # perhaps as another's duplicate
     return {
         index: Outcome(after, verified=True)
-        for index, after in enumerate(afters)
-        if index not in dropped and not verify(after)
+        for index, after in afters.items()
+        if index not in robbed and not verify(after)
     }
 
 

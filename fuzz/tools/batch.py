@@ -29,7 +29,9 @@ _SEPARATOR = "// -----\n"
 _SEPARATORS = re.compile(r"^// -----$", re.MULTILINE)
 _MARK = "?irfuzz_mark\n"
 _MARKS = re.compile(r"^.*\n\?irfuzz_mark\n\^\n", re.MULTILINE)
-_IR_START = re.compile(r'^(?:"builtin\.module"|(?:builtin\.)?module\b|[#!][\w$.-]+ = )', re.MULTILINE)
+_IR_START = re.compile(
+    r'^(?:"builtin\.module"|(?:builtin\.)?module (?:[{@]|attributes)|[#!][\w$.-]+ = )', re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,13 @@ class Runner:
     command: tuple[str, ...]
     in_python: bool = False
     """The tool is xDSL: slow, and its complaints go to stdout."""
+    startup: float = 0
+    """The seconds that it takes on an empty module."""
+    patient: bool = True
+    """False where a time-out only means that the text will be tried again in parts."""
 
-    def alone(self, text: str | bytes, patient: bool = True) -> Reply:
-        finished = self._run(text, patient)
+    def alone(self, text: str | bytes) -> Reply:
+        finished = self._run(text)
         reply = self._reply(finished.stdout, finished.stderr, 1)
         if finished.code == 0 and not finished.exceeded:
             return replace(reply, failed=self.in_python and not reply.ir)
@@ -78,34 +84,39 @@ class Runner:
         texts = [text.replace("// -----", r"// \2D----").removesuffix("\n") + "\n" for text in texts]
         replies: dict[int, Reply] = {}
         pending = [(list(range(len(texts))), marked)]
-        marks_show, runaways = True, 0
+        marks_show, one_by_one, runaways = True, False, 0
         while pending and runaways < _MAX_RUNAWAYS:
             group, marked = pending.pop()
-            if len(group) == 1:
-                reply = replies[group[0]] = self.alone(texts[group[0]])
-                runaways += reply.ran_away
-            elif not group:
+            if not group:
                 continue
+            if len(group) == 1 or one_by_one:
+                reply = replies[group[0]] = self.alone(texts[group[0]])
+                pending.append((group[1:], False))
+                runaways += reply.ran_away
+                one_by_one = bool(reply.fault) and not marks_show  # it may well fail on everything
             elif not marked and explain != "all":
                 answered = self._plain([texts[index] for index in group])
                 replies |= {i: r for i, r in zip(group, answered) if not r.failed or explain == "nothing"}
                 pending.append(([index for index in group if index not in replies], True))
-            elif marks_show and (outcome := self._marked([texts[index] for index in group])):
-                reached = len(outcome)
-                replies |= {index: reply for index, reply in zip(group, outcome) if reply}
-                lost = [index for index in group[: reached - 1] if index not in replies]
-                suspect = [index for index in group[reached - 1 : reached] if index not in replies]
-                pending += [(group[reached:], True), (lost, False), (suspect, False)]
-            else:
-                marks_show = False
+            elif not marks_show:
                 pending += [(group[len(group) // 2 :], False), (group[: len(group) // 2], False)]
+            elif reached := self._marked([texts[index] for index in group]):
+                replies |= {index: reply for index, reply in zip(group, reached) if reply}
+                *earlier, last = group[: len(reached)]
+                again = ([index for index in part if index not in replies] for part in (earlier, [last]))
+                pending += [(group[len(reached) :], True), *((part, False) for part in again)]
+            else:
+                marks_show, one_by_one = False, True
+                pending.append((group, False))
         return [replies.get(index, _SKIPPED) for index in range(len(texts))]
 
     def _plain(self, texts: list[str]) -> list[Reply]:
-        """A reply for each text, or for none."""
+        """Replies for the first so many texts: those whose output is known to be whole."""
         finished, outputs, lines = self._run_chunks(texts)
-        if fault_of(finished) or len(outputs) != len(texts):
-            return []
+        if fault_of(finished):
+            outputs = outputs[:-1] if len(outputs) < len(texts) else []
+        elif len(outputs) != len(texts):
+            outputs = []
         return [self._reply(output, "", line) for output, line in zip(outputs, lines)]
 
     def _marked(self, texts: list[str]) -> list[Reply | None]:
@@ -130,14 +141,14 @@ class Runner:
 
     def _run_chunks(self, chunks: list[str]) -> tuple[Finished, list[str], list[int]]:
         """Also gives each chunk's output, and the line on which it began."""
-        split = replace(self, command=(*self.command, "--split-input-file"))
-        finished = split._run(_SEPARATOR.join(chunks), patient=False)
+        split = replace(self, command=(*self.command, "--split-input-file"), patient=False)
+        finished = split._run(_SEPARATOR.join(chunks))
         lines = accumulate((chunk.count("\n") + 1 for chunk in chunks), initial=1)
         return finished, _SEPARATORS.split(finished.stdout), list(lines)
 
-    def _run(self, text: str | bytes, patient: bool) -> Finished:
-        seconds = HANG_SECONDS + len(text) / _BYTES_A_SECOND
-        return run(self.command, text, seconds * (1 if patient else 0.4) * (4 if self.in_python else 1))
+    def _run(self, text: str | bytes) -> Finished:
+        seconds = (HANG_SECONDS + len(text) / _BYTES_A_SECOND) * (4 if self.in_python else 1)
+        return run(self.command, text, seconds * (1 if self.patient else 0.3) + 3 * self.startup)
 
     def _reply(self, output: str, diagnostics: str, first_line: int) -> Reply:
         start = _IR_START.search(output)

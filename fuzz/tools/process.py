@@ -32,6 +32,8 @@ class Finished:
     stderr: str
     exceeded: Limit | None = None
     """The limit at which we killed it."""
+    seconds: float = 0
+    """As `timeout` counts them, when last looked at."""
 
 
 def run(
@@ -54,6 +56,7 @@ def run(
         stdout.decode(errors="surrogateescape"),
         stderr.decode(errors="replace"),
         exceeded,
+        meter.computed + meter.slept,
     )
 
 

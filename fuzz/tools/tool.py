@@ -44,6 +44,16 @@ _XDSL = _Flavour(
 
 
 @dataclass(frozen=True)
+class _Manner:
+    """What a run on an empty module tells of a tool."""
+
+    flavour: _Flavour
+    properties: bool
+    """It reads `<{...}>`, as MLIR does from 17 on."""
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Tool:
     """Each process probes a program once. One that cannot run, or is no `*-opt`, is an InputError."""
 
@@ -54,7 +64,7 @@ class Tool:
 
     @property
     def is_xdsl(self) -> bool:
-        return _probe(self.executable)[0] is _XDSL
+        return _probe(self.executable).flavour is _XDSL
 
     @property
     def version(self) -> str:
@@ -83,7 +93,7 @@ class Tool:
         verify: bool = True,
         unregistered: bool = True,
     ) -> Runner:
-        flavour = _probe(self.executable)[0]
+        flavour = _probe(self.executable).flavour
         wanted = {
             flavour.generic: generic,
             flavour.locations: locations,
@@ -91,11 +101,11 @@ class Tool:
             "--allow-unregistered-dialect": unregistered,
         }
         flags = [*flavour.always, *(flag for flag, on in wanted.items() if on), *self.spell(passes)]
-        return Runner((self.executable, *flags), self.is_xdsl)
+        return Runner((self.executable, *flags), self.is_xdsl, _probe(self.executable).seconds)
 
     def generic_text(self, module: Operation) -> str:
         """The generic form, spelt as this tool reads it."""
-        properties = _probe(self.executable)[1]
+        properties = _probe(self.executable).properties
         text = print_op(module, properties)
         if has_kinds(text) and (numbers := _kind_numbers(self)) != _kind_numbers(None):
             module = module.clone()
@@ -124,8 +134,7 @@ class Tool:
 
 
 @cache
-def _probe(executable: str) -> tuple[_Flavour, bool]:
-    """The tool's family, and whether it reads `<{properties}>`, as MLIR does from 17 on."""
+def _probe(executable: str) -> _Manner:
     causes = []
     for flavour in (_XDSL, _MLIR) if "xdsl" in executable.rpartition("/")[2] else (_MLIR, _XDSL):
         for text in (_WITH_PROPERTIES, _WITHOUT_PROPERTIES):
@@ -133,7 +142,7 @@ def _probe(executable: str) -> tuple[_Flavour, bool]:
             if fault := fault_of(finished):
                 raise InputError(f"cannot use {executable}: on an empty module, {fault.message}")
             if finished.code == 0 and '"builtin.module"' in finished.stdout:
-                return flavour, text is _WITH_PROPERTIES
+                return _Manner(flavour, text is _WITH_PROPERTIES, finished.seconds)
             causes.append(first_error(finished.stderr).message if finished.code else "it prints no IR")
     raise InputError(f"{executable} does not work like mlir-opt on an empty module: {causes[1]}")
 

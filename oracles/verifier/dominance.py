@@ -4,8 +4,6 @@ One walk carries the set of visible values down each region's dominator tree, so
 look-up. The rewrites' own dominance queries share nothing with it.
 """
 
-from collections.abc import Iterable
-
 from ircore import Block, Operation, Region, Value
 from ircore.dialects import Trait, has_trait, is_registered
 from oracles.verifier.invalid import Invalid
@@ -13,25 +11,6 @@ from oracles.verifier.invalid import Invalid
 
 def check_dominance(root: Operation) -> None:
     _check_regions(root, set())
-
-
-def dominates(values: Iterable[Value], op: Operation) -> bool:
-    """Whether, in IR that is otherwise valid, an op just in front of `op` could use all of `values`."""
-    assert op.parent is not None
-    user = op.parent.insert(Operation("irfuzz.user", values), op)
-    try:
-        check_dominance(_isolated_around(user))
-    except Invalid:
-        return False
-    finally:
-        user.erase()
-    return True
-
-
-def _isolated_around(op: Operation) -> Operation:
-    """The innermost op around `op` that is isolated from above, or else the outermost."""
-    scopes = list(op.ancestors())[1:]
-    return next((scope for scope in scopes if has_trait(scope, Trait.ISOLATED)), scopes[-1])
 
 
 def _check_regions(op: Operation, visible: set[Value]) -> None:
@@ -104,9 +83,11 @@ def _check_unseen(user: Operation, index: int, reachable: bool) -> None:
     block = user.operands[index].block
     holder = block.parent_op if block else None
     around = list(holder.ancestors()) if holder else []
-    if list(user.ancestors())[-1] not in around:
+    scopes = list(user.ancestors())[1:]
+    isolated = next((op for op in scopes if has_trait(op, Trait.ISOLATED)), scopes[-1])
+    if scopes[-1] not in around:
         rule = "an operand's definition is erased, or not in the module"
-    elif _isolated_around(user) not in around:
+    elif isolated not in around:
         rule = "an operand is defined outside a region that is isolated from above"
     elif reachable:
         rule = "an operand does not dominate this use"

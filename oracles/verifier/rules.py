@@ -204,6 +204,13 @@ def _affine_map(op: Operation, _: Symbols) -> None:
     _match(op, "operands", op.operands, [INDEX] * (map.dims + map.symbols))
 
 
+@_rule("linalg.index linalg.yield")
+def _within_linalg(op: Operation, _: Symbols) -> None:
+    parent = op.parent_op
+    if parent and is_registered(parent.name) and not parent.name.startswith("linalg."):
+        raise Invalid(op, "it must stand directly in a linalg op", f"not in '{parent.name}'")
+
+
 @_rule("linalg.generic")
 def _generic(op: Operation, _: Symbols) -> None:
     _shape(op, 0, regions=1)

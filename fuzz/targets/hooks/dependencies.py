@@ -12,7 +12,7 @@ from ircore import Block, Operation, Value
 from ircore.dialects import Effect, effects_of
 from ircore.dominance import DominanceInfo
 from ircore.identical import identical
-from ircore.rewrites.rewrite import live_blocks, needed_values
+from ircore.rewrites.rewrite import live_blocks, lot, needed_values
 from oracles.outcome import Outcome, Problem
 from oracles.promise import check_promise
 
@@ -75,13 +75,16 @@ class _Move:
             for value in needed_values(op):
                 slices[op] |= slices.get(value.defining_op, 0)
             needed = slices[op] if self.moves_op else slices[op] ^ 1 << index
+            # Moving definitions is documented to refuse at any effect, so that is asked for less often.
+            seeks_effects = not self.moves_op or lot(op) % 8 == 0
             for point in range(max(index - _REACH, 0), index) if self.subject(op) else ():
                 moved = needed >> point << point
                 if moved and not moved >> point & 1:
                     # Those that stay, and that the last moved op with an effect overtakes.
                     crossed = ((1 << (moved & touches).bit_length()) - 1 & ~moved) >> point << point
                     reorders = bool(crossed & writes or (crossed & touches and moved & writes))
-                    yield (reorders, bool(moved & holds), moved.bit_count()), (op, ops[point])
+                    wanted = reorders if seeks_effects else not moved & touches
+                    yield (wanted, bool(moved & holds), moved.bit_count()), (op, ops[point])
 
     def conclude(self, program: Operation, reply: Reply, outcome: Outcome) -> Outcome:
         if outcome.after is None:
