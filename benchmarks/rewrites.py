@@ -27,8 +27,8 @@ def measure(name: str, count: int) -> str:
             if judgement.problem:
                 findings += 1
                 print(f"{name}, seed {seed}: {judgement.problem.message}")
-    total = process_time() - start
-    return f"{name:28} {changed / count:5.0%} {findings:8} {rewriting / count * 1e3:10.2f} {total / count * 1e3:8.2f}"
+    rewrite_ms, total_ms = (1000 * seconds / count for seconds in (rewriting, process_time() - start))
+    return f"{name:28} {changed / count:5.0%} {findings:8} {rewrite_ms:10.2f} {total_ms:8.2f}"
 
 
 if __name__ == "__main__":

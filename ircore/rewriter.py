@@ -4,11 +4,11 @@ Methods, events and their order are those of MLIR's `RewriterBase`. Where MLIR t
 iterator, these take an `InsertionPoint`, or just the op to stand in front of; likewise for blocks.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from ircore.attributes import EMPTY, DictionaryAttr
+from ircore.attributes import EMPTY, Attribute, DictionaryAttr
 from ircore.ir import Block, Operation, Region, Value
 from ircore.listener import InsertionPoint, Listener, RegionPoint, place_of_block, place_of_op
 from ircore.traversal import post_order
@@ -60,17 +60,16 @@ class Rewriter:
         name: str,
         operands: Iterable[Value] = (),
         result_types: Sequence[Type] = (),
-        properties: DictionaryAttr = EMPTY,
-        attributes: DictionaryAttr = EMPTY,
+        properties: Mapping[str, Attribute] = EMPTY,
+        attributes: Mapping[str, Attribute] = EMPTY,
         regions: int = 0,
         successors: Sequence[Block] = (),
         location: str | None = None,
     ) -> Operation:
         """A new op at the insertion point, with so many empty regions."""
         empty = [Region() for _ in range(regions)]
-        return self.insert(
-            Operation(name, operands, result_types, properties, attributes, empty, successors, location)
-        )
+        named = DictionaryAttr(properties), DictionaryAttr(attributes)
+        return self.insert(Operation(name, operands, result_types, *named, empty, successors, location))
 
     def create_block(
         self, before: Block | Region | RegionPoint, argument_types: Iterable[Type] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, islice, permutations
 
-from ircore import Operation, parse_attribute
+from ircore import Operation, Value, parse_attribute
 from ircore.attributes import UNIT, IntegerAttr
 from ircore.dialects import DEFINITIONS
 from ircore.equivalence import Flags, OperationEquivalence
@@ -50,13 +50,18 @@ def _same(equivalence: Equivalence, one: Operation, other: Operation, flags: Fla
     same = equivalence.is_equivalent_to(one, other, flags=flags)
     if same != equivalence.is_equivalent_to(other, one, flags=flags):
         raise _Broken("the answer depends on which op comes first", one, other)
-    if (
-        same
-        and len({equivalence.compute_hash(op, hash_results=lambda _: 0, flags=flags) for op in (one, other)})
-        > 1
-    ):
+    if same and _hash(equivalence, one, flags) != _hash(equivalence, other, flags):
         raise _Broken("equivalent ops hash differently", one, other)
     return same
+
+
+def _hash(equivalence: Equivalence, op: Operation, flags: Flags) -> int:
+    """Blind to the op's own results, which in a graph region it may also use."""
+
+    def hash_value(value: Value) -> int:
+        return 0 if value.defining_op is op else hash(value)
+
+    return equivalence.compute_hash(op, hash_value, hash_value, flags)
 
 
 def _check_flags(op: Operation, equivalence: Equivalence) -> None:

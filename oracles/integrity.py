@@ -20,8 +20,20 @@ def check_integrity(root: Operation) -> Problem | None:
             if nested is not None:
                 rule = "the list of a block's ops is broken, or holds an op twice"
         if rule is not None:
-            return Problem("invalid-ir", "verifier", f"'{op.name}': {rule}", rule)
+            return _problem(op, rule)
+    for value, op in {value: op for op in reversed(ops) for value in _values(op)}.items():
+        if not all(_is_use_of(use, value) for use in value.uses):
+            return _problem(op, "a use list has a use that does not exist")
     return None
+
+
+def _problem(op: Operation, rule: str) -> Problem:
+    return Problem("invalid-ir", "verifier", f"'{op.name}': {rule}", rule)
+
+
+def _values(op: Operation) -> list[Value]:
+    blocks = (block for region in op.regions for block in region.blocks)
+    return [*op.operands, *op.results, *(value for block in blocks for value in block.arguments)]
 
 
 def _broken_fields(op: Operation) -> Iterator[str]:
@@ -41,19 +53,14 @@ def _broken_fields(op: Operation) -> Iterator[str]:
     ):
         if not isinstance(getattr(op, field), type):
             yield f"`{field}` holds the wrong kind of object"
-    values: list[Value] = [*op.operands, *op.results]
     for region in op.regions:
         if not _all_of(region.blocks, list, Block):
             yield "`blocks` must be a list of Block"
         for block in region.blocks:
             if not _all_of(block.arguments, list, BlockArgument):
                 yield "`arguments` must be a list of BlockArgument"
-            values += block.arguments
-    if not all(isinstance(value.type, Type) and isinstance(value.uses, dict) for value in values):
+    if not all(isinstance(value.type, Type) and isinstance(value.uses, dict) for value in _values(op)):
         yield "a value's `type` must be a Type, and its `uses` a dict"
-    for value in values[len(op.operands) :]:
-        if not all(_is_use_of(use, value) for use in value.uses):
-            yield "a use list has a use that does not exist"
 
 
 def _all_of(items: Iterable[object], container: type, kind: type) -> bool:

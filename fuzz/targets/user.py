@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 import ircore
+import oracles
 from ircore import InputError, Operation
 from ircore.drivers import NoConvergence, walk_and_apply_patterns
 from ircore.rewriter import Pattern, Rewriter
@@ -26,7 +27,7 @@ SECONDS_PER_OP = 0.001
 """A rewrite that takes longer than these together has hung."""
 
 _TICK = 0.05
-_OURS = (str(Path(ircore.__file__).parent), __file__, threading.__file__)
+_OURS = (*ircore.__path__, *oracles.__path__, __file__, threading.__file__)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ircore.affine import Variable
-from ircore.attributes import AffineMapAttr, ArrayAttr, DictionaryAttr, IntegerAttr, enum_cases
+from ircore.attributes import AffineMapAttr, ArrayAttr, IntegerAttr, enum_cases
 from ircore.dialects import Effect, Trait, has_trait
 from ircore.drivers import apply_patterns_greedily
 from ircore.effects import conflict, ordering_effects, runs_in_order
@@ -87,12 +87,14 @@ class FuseConsumer(Rewrite):
 
     def fuse(self, nest: TiledNest, consumer: Operation) -> bool:
         refuse, outermost = self.rewriter.notify_match_failure, nest.loops[0]
-        if (
-            consumer.parent is None
-            or consumer.parent is not outermost.parent
-            or not runs_in_order(consumer.parent)
+        block = outermost.parent
+        if not (
+            block
+            and runs_in_order(block)
+            and consumer.parent is block
+            and outermost.is_before_in_block(consumer)
         ):
-            return refuse(consumer, "the consumer is not in the nest's block")
+            return refuse(consumer, "the consumer does not follow the nest in its block")
         indexing = elementwise_indexing(consumer, len(nest.tile))
         if indexing is None:
             return refuse(consumer, f"'{consumer.name}' is not elementwise on static tensors")
@@ -162,7 +164,7 @@ class FuseConsumer(Rewrite):
                 offset = space[op.require("dim", IntegerAttr).value].offset
                 rewriter.set_insertion_point_after(op)
                 if isinstance(offset, int):
-                    constant = DictionaryAttr(value=IntegerAttr(offset, INDEX))
+                    constant = {"value": IntegerAttr(offset, INDEX)}
                     offset = rewriter.create("arith.constant", (), [INDEX], constant).result
                 total = rewriter.create("arith.addi", (op.result, offset), [INDEX])
                 rewriter.replace_all_uses_except(op.result, total.result, total)

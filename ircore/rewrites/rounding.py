@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ircore.attributes import enum_cases
+from ircore.dominance import DominanceInfo
 from ircore.drivers import apply_patterns_greedily
 from ircore.float_formats import FloatFormat, Specials
 from ircore.ir import Operation
@@ -19,7 +20,7 @@ class EliminateExplicitRounding(Rewrite):
     def __init__(self, rewriter: Rewriter, filter: Callable[[Operation], bool] | None = None) -> None:
         """A pair is kept if `filter` is true of its second cast."""
         super().__init__(rewriter)
-        self.filter = filter
+        self.filter, self.dominance = filter, DominanceInfo()
 
     def run(self, module: Operation) -> None:
         apply_patterns_greedily(module, [self.eliminate], self.rewriter, erase_dead=False)
@@ -31,6 +32,8 @@ class EliminateExplicitRounding(Rewrite):
         if self.filter and self.filter(second):
             return rewriter.notify_match_failure(second, "the filter keeps this pair")
         (source,) = first.operands
+        if source is second.result or not (first.parent and self.dominance.is_reachable(first.parent)):
+            return rewriter.notify_match_failure(second, "the casts form a cycle, or are unreachable")
         if not self.is_round_trip(source.type, second.result.type):
             return rewriter.notify_match_failure(second, "the casts do not lead back to the first type")
         outer, middle = element_type(source.type), element_type(first.result.type)
