@@ -1,9 +1,11 @@
 """A target's failure on a program, and how to make both smaller while it stays the same failure."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from fuzz.minimiser.order import size_of
 from fuzz.minimiser.pipeline import Pipeline, flags_of, shorter_pipelines, steps_of
 from fuzz.minimiser.shrinker import Shrinker
 from fuzz.targets.passes import PassTarget
@@ -14,9 +16,16 @@ from oracles.effort import Effort
 from oracles.judge import judge
 from oracles.outcome import Outcome, Problem
 
-_DIRECTNESS = {"value": 0, "memory": 1, "effects": 1, "poison": 2, "undefined": 3}
-"""A wrong value may be stored or printed, and may lead to poison, which may lead to undefined behaviour.
-Taking such ops away moves a symptom towards its cause. A move the other way is a different bug."""
+_DIRECTNESS = ("value", "poison", "undefined")
+"""A wrong value may lead to poison, and poison to undefined behaviour. Taking ops away can move a
+symptom towards its cause; any other move is a different bug."""
+
+
+def symptom_of(problem: Problem) -> str:
+    """A wrong value is one symptom, whether it is returned, stored or printed."""
+    if problem.witness is None:
+        return problem.signature
+    return problem.witness.symptom if problem.witness.symptom in _DIRECTNESS else "value"
 
 
 class Failure(NamedTuple):
@@ -25,12 +34,17 @@ class Failure(NamedTuple):
     outcome: Outcome
     problem: Problem
 
+    @property
+    def symptom(self) -> str:
+        return symptom_of(self.problem)
+
 
 def is_same_failure(original: Problem, found: Problem) -> bool:
     was, now = original.witness, found.witness
     if was is None or now is None:
         return (found.kind, found.signature) == (original.kind, original.signature)
-    return _DIRECTNESS[now.symptom] <= _DIRECTNESS[was.symptom] and now.needs_poison <= was.needs_poison
+    is_as_direct = _DIRECTNESS.index(symptom_of(found)) <= _DIRECTNESS.index(symptom_of(original))
+    return is_as_direct and now.needs_poison <= was.needs_poison
 
 
 def guided(effort: Effort, problem: Problem) -> Effort:
@@ -45,6 +59,10 @@ class Trials:
     effort: Effort
     deadline: float | None = None
     calls: int = 0
+
+    @property
+    def is_late(self) -> bool:
+        return self.deadline is not None and time.monotonic() > self.deadline
 
     def apply(self, programs: Sequence[Operation], target: Target) -> list[Outcome]:
         self.calls += len(programs)
@@ -78,7 +96,7 @@ class Trials:
         """The same failure, under other passes of the same tool."""
         target = PassTarget(str(failure.target.tool), flags_of(steps))
         try:
-            return self.same(failure, [failure.program], target)[0]
+            return None if self.is_late else self.same(failure, [failure.program], target)[0]
         except InputError:  # the tool does not take these flags without the others
             return None
 
@@ -128,7 +146,7 @@ def _with_smallest_program(
         predicate.settle(shrinker.best)
         on_step(shrinker.step, predicate.current)
 
-    Shrinker(failure.program, predicate, trials.deadline, advance).shrink()
+    Shrinker(failure.program, predicate, advance, lambda: trials.is_late).shrink()
     return predicate.current
 
 
@@ -146,7 +164,7 @@ class _StillFails:
 
     def __call__(self, programs: Sequence[Operation]) -> list[bool]:
         failures = self.trials.same(self.current, programs, self.current.target)
-        self.found |= {one.program: one for one in failures if one and self._in_same_function(one)}
+        self.found |= {one.program: one for one in failures if one and self._is_same_bug(one)}
         return [program in self.found for program in programs]
 
     def settle(self, best: Operation) -> None:
@@ -158,9 +176,16 @@ class _StillFails:
             self.trials.follow(self.current)
         self.found.clear()
 
-    def _in_same_function(self, found: Failure) -> bool:
-        """Where several functions are judged, another one's bug is another bug."""
-        was, now = self.current.problem.witness, found.problem.witness
-        if was is None or now is None or was.function == now.function:
+    def _is_same_bug(self, found: Failure) -> bool:
+        current = self.current
+        was, now = current.problem.witness, found.problem.witness
+        if was is None or now is None:
             return True
-        return sum(op.name == "func.func" and is_public(op) for op in self.current.program.walk()) == 1
+        if (
+            found.symptom != current.symptom
+            and size_of(found.program).working_ops >= size_of(current.program).working_ops
+        ):
+            return False
+        # Where several functions are judged, another one's bug is another bug.
+        judged = sum(op.name == "func.func" and is_public(op) for op in current.program.walk())
+        return was.function == now.function or judged == 1

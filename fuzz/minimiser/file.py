@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from corpus.finding import describe_target
 from fuzz.minimiser.command import CommandTest
 from fuzz.minimiser.failure import Failure, Trials, first_wrong_pass, is_same_failure, minimise
 from fuzz.minimiser.report import command_of, custom_text, generic_text, report_of, run_line, text_of
@@ -167,9 +168,11 @@ def _minimise_for_target(
     output.show(ops_before=sum(map(count_ops, programs)))
 
     def save(step: str, best: Failure) -> None:
-        header = run_line(command_of(best.target))
+        def text() -> str:
+            return run_line(command_of(best.target, best.program)) + generic_text(best.program, reader)
+
         changes = {"step": step, "calls": trials.calls, "passes": best.target.passes, "problem": best.problem}
-        output.update(best.program, lambda: header + generic_text(best.program, reader), **changes)
+        output.update(best.program, text, **changes)
 
     save("start", failure)
     trials.follow(failure)
@@ -192,4 +195,5 @@ def _first_failure(file: Path, programs: list[Operation], target: Target, trials
             if failure := trials.judged(program, target, outcome):
                 return failure
     cause = next((f": {outcome.refusal}" for outcome in outcomes if outcome.refusal), "")
-    raise InputError(f"{file} does not fail under {command_of(target).replace(' %s', '')}{cause}")
+    name = describe_target(target.tool, target.passes, target.rewrite)
+    raise InputError(f"{file} does not fail under {name}{cause}")

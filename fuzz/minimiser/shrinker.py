@@ -1,7 +1,6 @@
 """The search: which of the passes' edits can be made while the program stays interesting?"""
 
 import hashlib
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -54,20 +53,20 @@ class _Candidate:
 class Shrinker:
     """Invariants: `best` is interesting, and only gets smaller; no program is asked about twice.
 
-    The result depends on the predicate's answers alone, not on time or `jobs`, unless `deadline` passes.
+    The result depends on the predicate's answers alone, not on time or `jobs`, unless it must stop.
     """
 
     def __init__(
         self,
         program: Operation,
         predicate: Predicate,
-        deadline: float | None = None,
         on_step: Callable[["Shrinker"], None] = lambda _: None,
+        must_stop: Callable[[], bool] = lambda: False,
     ) -> None:
         self.step = "start"
         """What is being tried."""
         self._best = _Candidate.of(program)
-        self._predicate, self._deadline, self._on_step = predicate, deadline, on_step
+        self._predicate, self._on_step, self._must_stop = predicate, on_step, must_stop
         self._answers = {self._best.key: True}
         self._must_verify = verify(program) is None  # a test may be about invalid IR
 
@@ -79,9 +78,11 @@ class Shrinker:
         while any(self._run_stage(stage) for stage in STAGES):
             pass
         self.step = "tidy"
-        options = [_Candidate.of(program) for program in tidied(self.best)]
-        self._ask(options)
-        self._best = next((option for option in options if self._answers[option.key]), self._best)
+        for option in () if self._must_stop() else map(_Candidate.of, tidied(self.best)):
+            self._ask([option])
+            if self._answers[option.key]:
+                self._best = option
+                break
         self._on_step(self)
         return self.best
 
@@ -116,7 +117,7 @@ class Shrinker:
         def candidate(run: Run) -> _Candidate:
             return _Candidate.of(edited(base.program, (edits[i] for i in sorted({*made, *run}))))
 
-        while queue and not (self._deadline and time.monotonic() > self._deadline):
+        while queue and not self._must_stop():
             tried: dict[Run, _Candidate] = {}
             while queue and len(tried) < width:
                 run = queue.popleft()

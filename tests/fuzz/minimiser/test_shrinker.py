@@ -94,6 +94,8 @@ def test_an_unknown_dialect_shrinks_by_structure_alone():
     assert count_ops(result) <= 2
 
 
-def test_a_deadline_that_has_passed_leaves_the_program_as_large_as_it_was():
+def test_a_shrinker_that_must_stop_leaves_the_program_as_large_as_it_was():
     program = buried(parse_module(NEEDLE), 50, seed=0)
-    assert count_ops(Shrinker(program, Asking(uses_needle), deadline=1e-9).shrink()) == count_ops(program)
+    assert count_ops(Shrinker(program, Asking(uses_needle), must_stop=lambda: True).shrink()) == count_ops(
+        program
+    )

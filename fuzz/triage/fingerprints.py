@@ -1,0 +1,60 @@
+"""Gives a failure its fingerprint, and knows a failure that repeats one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from corpus.identity import Fingerprint
+from fuzz.minimiser.failure import Failure, Trials, symptom_of
+from fuzz.minimiser.pipeline import Step, steps_of
+from fuzz.targets.target import Target
+from fuzz.triage.features import essential_features, has_features, structures_in
+from ircore import Operation
+from oracles.outcome import Problem
+
+_DRIVERS = re.compile(r"PassAdaptor|PassManager|PatternApplicator|Greedily|Conversion|Legaliz|walk")
+"""A stack that names only code through which every pass runs says nothing of whose fault it is."""
+
+
+def fingerprint_of(failure: Failure, trials: Trials) -> Fingerprint:
+    """`failure` should be minimal, so that all that is left in it is needed."""
+    outline = outline_of(failure.target, failure.problem)
+    if failure.problem.witness:
+        features = essential_features(failure, trials)
+    elif outline.culprit and outline.kind != "hang" and not failure.target.rewrite:
+        features = structures_in(failure.program)
+    else:
+        return outline
+    return replace(outline, features=tuple(sorted(features)))
+
+
+def rough_fingerprint(target: Target, problem: Problem) -> Fingerprint:
+    """For a failure that was not minimised. No program has its feature, so it hides no miscompile."""
+    return replace(outline_of(target, problem), features=("not minimised",) if problem.witness else ())
+
+
+def outline_of(target: Target, problem: Problem) -> Fingerprint:
+    """All of a fingerprint that needs no look at the program."""
+    if problem.kind == "crash" and "::" in problem.signature and not _DRIVERS.search(problem.signature):
+        return Fingerprint("crash", "", problem.signature)
+    culprit = target.rewrite or " ".join(map(_mode_of, steps_of(target.passes)))
+    return Fingerprint(problem.kind, culprit, symptom_of(problem))
+
+
+def _mode_of(step: Step) -> str:
+    """A switch selects other code; a size, a width or a type does not."""
+    switches = (option.removesuffix("=true") for option in step.options if not re.search(r"=.*\d", option))
+    return ":".join([step.name.lstrip("-"), *sorted(switches)])
+
+
+def recognise(
+    program: Operation, target: Target, problem: Problem, known: Sequence[Fingerprint]
+) -> Fingerprint | None:
+    """The known finding that a failure repeats: one that fails alike, and whose features the program has.
+
+    Another bug in that program is missed here, but it still shows in programs without those features.
+    """
+    outline = outline_of(target, problem)
+    alike = [one for one in known if replace(one, features=()) == outline]
+    alike.sort(key=lambda one: (-len(one.features), one.features))
+    return next((one for one in alike if has_features(program, one.features)), None)

@@ -1,0 +1,74 @@
+"""Learns what part each op plays in a failure, by putting others in its place."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fuzz.minimiser.constants import constant_op
+from fuzz.minimiser.draft import Draft, Edit, edited
+from fuzz.minimiser.failure import Failure, Trials
+from ircore import DictionaryAttr, Operation
+from ircore.attributes import IntegerAttr
+from ircore.dialects import DEFINITIONS
+from ircore.types import I1
+
+_MAX_OPS = 6
+_MAX_VALUES = 4
+
+
+@dataclass
+class Role:
+    names: set[str]
+    """The ops that fail alike in its place, itself among them."""
+    feeds: bool = False
+    """A choice between two constants fails alike in its place: it only supplies a value in some range."""
+
+
+def probe(failure: Failure, ops: Sequence[Operation], trials: Trials) -> dict[Operation, Role]:
+    """Takes one batch. Many ops mean a program that was not minimised, and those are not probed."""
+    roles = {op: Role({op.name}) for op in ops}
+    if len(ops) > _MAX_OPS:
+        return roles
+    edits = [Edit(_rename, op, name) for op in ops for name in _siblings(op)]
+    edits += [Edit(_choose, op, bits) for op in ops if len(ops) > 1 for bits in _seen_values(op, failure)]
+    programs = [edited(failure.program, [edit]) for edit in edits]
+    for edit, found in zip(edits, trials.same(failure, programs, failure.target)):
+        op, detail = edit.arguments
+        assert isinstance(op, Operation)
+        if found and found.symptom == failure.symptom:
+            if isinstance(detail, str):
+                roles[op].names.add(detail)
+            else:
+                roles[op].feeds = True
+    return roles
+
+
+def _siblings(op: Operation) -> Iterator[str]:
+    """The other ops of its dialect and signature. Each `math` op has code, and faults, of its own."""
+    dialect = op.name.partition(".")[0]
+    if dialect in ("arith", "index") and op.name in DEFINITIONS and (own := DEFINITIONS[op.name]).signature:
+        for name, other in DEFINITIONS.items():
+            if other is not own and name.startswith(f"{dialect}.") and other.signature == own.signature:
+                yield name
+
+
+def _rename(_: Draft, op: Operation, name: str) -> None:
+    options = {option.name for option in DEFINITIONS[name].options}
+    op.name = name
+    op.properties = DictionaryAttr({key: value for key, value in op.properties.items() if key in options})
+
+
+def _seen_values(op: Operation, failure: Failure) -> list[int]:
+    """The last values of the op's type that the witness computes; one is likely to be its own."""
+    witness = failure.problem.witness
+    if witness is None or len(op.results) != 1 or not op.result.type.text.startswith("i"):
+        return []
+    seen = (bits for type, bits in reversed(witness.values) if type == op.result.type.text)
+    return list(dict.fromkeys(seen))[:_MAX_VALUES]
+
+
+def _choose(draft: Draft, op: Operation, bits: int) -> None:
+    assert op.parent is not None
+    type = op.result.type
+    sides = [op.parent.insert(constant_op(IntegerAttr(n, type), type), op).result for n in (bits, bits ^ 1)]
+    select = Operation("arith.select", [draft.stand_in(I1, op), *sides], [type])
+    draft.replace(op, op.parent.insert(select, op).results)
