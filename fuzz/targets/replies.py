@@ -6,8 +6,8 @@ from dataclasses import replace
 from fuzz.tools.batch import Reply
 from fuzz.tools.tool import Tool
 from ircore import Operation, ParseError
-from oracles.outcome import Outcome, Problem
 from oracles import verifier
+from oracles.outcome import Outcome, Problem
 
 
 def outcomes_of(

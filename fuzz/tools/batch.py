@@ -29,6 +29,8 @@ _SEPARATOR = "// -----\n"
 _SEPARATORS = re.compile(r"^// -----$", re.MULTILINE)
 _MARK = "?irfuzz_mark\n"
 _MARKS = re.compile(r"^.*\n\?irfuzz_mark\n\^\n", re.MULTILINE)
+_XDSL_COMPLAINT = re.compile(r"^ *\^+-*\n *\| (.*)", re.MULTILINE)
+"""xDSL reports an invalid op by printing the module, with a box below that op."""
 _IR_START = re.compile(
     r'^(?:"builtin\.module"|(?:builtin\.)?module (?:[{@]|attributes)|[#!][\w$.-]+ = )', re.MULTILINE
 )
@@ -151,6 +153,8 @@ class Runner:
         return run(self.command, text, seconds * (1 if self.patient else 0.3) + 3 * self.startup)
 
     def _reply(self, output: str, diagnostics: str, first_line: int) -> Reply:
+        if self.in_python and (complaint := _XDSL_COMPLAINT.search(output)):
+            return Reply(diagnostics=f"error: {complaint[1]}", failed=True)
         start = _IR_START.search(output)
         log, ir = (output[: start.start()], output[start.start() :]) if start else (output, "")
         failed = not ir and (self.in_python or not log.strip() or "error: " in diagnostics)

@@ -19,7 +19,8 @@ def needs(script: str) -> str:
 def with_script(body: str, tags: list[str], step: str) -> str:
     """`step` knows the op with the tag `x` as `%x`."""
     matches = "".join(
-        f"    %{tag} = transform.structured.match attributes {{{_TAG}{tag}}} in %root : ({HANDLE}) -> {HANDLE}\n"
+        f"    %{tag} = transform.structured.match attributes {{{_TAG}{tag}}} in %root"
+        f" : ({HANDLE}) -> {HANDLE}\n"
         for tag in tags
     )
     return (

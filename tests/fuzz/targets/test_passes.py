@@ -5,9 +5,11 @@ import pytest
 from fuzz.targets.passes import PassTarget
 from fuzz.targets.select import make_target
 from fuzz.tools import batch, process
+from fuzz.tools.tool import Tool
 from ircore import InputError, parse_module
 from ircore.identical import identical
 from ircore.symbols import count_ops, symbol_table
+from oracles.verifier import verify
 from tests.fuzz.tools.fakes import counting_opt, faulty_opt, function, script
 
 # `--int-range-optimizations` divides by a zero in the range of a difference that is always poison.
@@ -67,6 +69,21 @@ def test_passes_that_drop_or_add_symbols_act_as_on_each_alone(mlir_opt, flag):
     target, before = PassTarget(mlir_opt, (flag,)), [function(name, "math.ipowi") for name in "abc"]
     for program, outcome in zip(before, target.apply(before)):
         assert identical(outcome.after, target.apply([program])[0].after)
+
+
+def test_mlir_16_leaves_no_stale_segment_sizes(need):
+    before = parse_module("""
+    "func.func"() <{sym_name = "f", function_type = (i1) -> ()}> ({
+    ^bb0(%c: i1):
+      "cf.br"(%c)[^loop] : (i1) -> ()
+    ^loop(%unused: i1):
+      "cf.cond_br"(%c, %c)[^loop, ^exit] <{operandSegmentSizes = array<i32: 1, 1, 0>}> : (i1, i1) -> ()
+    ^exit:
+      "func.return"() : () -> ()
+    }) : () -> ()""")
+    (outcome,) = PassTarget(need("mlir-opt-16"), ("--canonicalize",)).apply([before])
+    branch = next(op for op in outcome.after.walk() if op.name == "cf.cond_br")
+    assert list(map(len, branch.operand_groups())) == [1, 0, 0] and verify(outcome.after) is None
 
 
 def test_a_real_crash_costs_one_process(mlir_opt, tmp_path):
@@ -152,3 +169,13 @@ def test_an_unknown_flag_is_bad_input(mlir_opt, flag, cause):
         make_target(mlir_opt, [flag])
     with pytest.raises(InputError, match=cause):
         PassTarget(mlir_opt, (flag,)).apply(programs(3))
+
+
+def test_xdsl_takes_passes_in_its_own_way(need):
+    tool = need("xdsl-opt", "pip install xdsl")
+    before = [*programs(2), function("wrong", "arith.addf")]
+    *outcomes, wrong = PassTarget(tool, ("--cse",)).apply(before)
+    assert [count_ops(outcome.after) for outcome in outcomes] == [2, 2] and wrong.rejected
+    assert Tool(tool).offers("--cse") and Tool(tool).spell(["--cse", "--dce"]) == ["-p", "cse,dce"]
+    with pytest.raises(InputError, match="Unrecognized passes"):
+        make_target(tool, ["-p", "nope"])
