@@ -40,10 +40,11 @@ def file_targets(settings: Settings) -> list[Target]:
     if not settings.tool or not settings.whole_tool:
         return named_targets(settings)
     from fuzz.catalogue import offered_passes
+    from fuzz.search.subjects import pass_targets
     from fuzz.tools.tool import Tool
 
     exact = [entry for entry in offered_passes(Tool(settings.tool).offers) if not entry.lossy]
-    offered = [make_target(settings.tool, [entry.flag(entry.options[0])]) for entry in exact]
+    offered = [target for entry in exact for target in pass_targets(settings.tool, entry)[:1]]
     if not offered:
         raise InputError(f"{settings.tool} offers no pass that irfuzz knows; name one with --passes")
     return offered

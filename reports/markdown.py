@@ -5,9 +5,7 @@ nor a link or a mention.
 """
 
 import re
-import shlex
 from collections.abc import Iterable
-from pathlib import Path
 
 from reports.evidence import detail_title, witness_facts
 from reports.overview import LOSSY, LOSSY_NOTE, PASS_COLUMNS, STATUSES, Entry, Overview, describe_versions
@@ -45,8 +43,8 @@ def finding_markdown(entry: Entry) -> str:
     if reproducer.unstable:
         parts.append("It fails only when these functions are processed together.")
     parts += ["Input, as `before.mlir`:", _fence(reproducer.before, "mlir")]
-    direct = [Path(reproducer.tool or "").name, *reproducer.passes, "before.mlir"]
-    parts += ["Run:", _fence(finding.command if reproducer.rewrite else shlex.join(direct), "sh")]
+    run_line = re.match(r"// RUN: (.*)", reproducer.before)
+    parts += ["Run:", _fence(run_line[1].replace("%s", "before.mlir") if run_line else finding.command, "sh")]
     if reproducer.after is not None:
         parts += ["Output:", _fence(reproducer.after, "mlir")]
     if problem.witness:

@@ -18,7 +18,7 @@ from corpus.history import Run
 from corpus.store import open_store
 from fuzz.campaign.ledger import Ledger
 from fuzz.campaign.loop import Loop
-from fuzz.campaign.tasks import Setup
+from fuzz.campaign.setup import Setup
 from fuzz.campaign.workers import Workers
 from fuzz.inputs import generator_options, named_targets, read_plugins, read_sources
 from fuzz.search import Search
@@ -50,6 +50,7 @@ def run_campaign(settings: Settings, on_tick: Callable[[Standing], None]) -> Res
     limit = time_limit(settings)
     setup = Setup(settings, read_plugins(settings), limit and time.time() + limit)
     named_targets(settings)
+    versions = _versions(settings.tool)
     options, sources = generator_options(settings), read_sources(settings)
     known = read_folder(Path(settings.known)) if settings.known else Contents(Path())
     out = Path(settings.out)
@@ -58,7 +59,7 @@ def run_campaign(settings: Settings, on_tick: Callable[[Standing], None]) -> Res
         contents.damaged |= known.damaged
         seed = _unused_seed(settings.seed, contents)
         search = Search(settings.tool, settings.pipelines, settings.rewrite, options, seed, sources)
-        ledger = Ledger(store, contents, known.findings, _new_run(settings, seed, known), settings)
+        ledger = Ledger(store, contents, known.findings, _new_run(settings, seed, versions, known), settings)
         ledger.save()  # whatever happens now, the next run makes other programs
         replays = [finding for finding in ledger.findings() if _is_tested(finding, settings)]
         loop, error = Loop(setup, search, ledger, workers, replays), None
@@ -95,10 +96,12 @@ def _unused_seed(seed: int | None, contents: Contents) -> int:
     return seed
 
 
-def _new_run(settings: Settings, seed: int, known: Contents) -> Run:
+def _versions(tool: str | None) -> dict[str, str]:
     versions = {"irfuzz": version("irfuzz"), "python": platform.python_version(), "z3": version("z3-solver")}
-    if settings.tool:
-        versions = {Path(settings.tool).name: Tool(settings.tool).version} | versions
+    return {Path(tool).name: Tool(tool).version} | versions if tool else versions
+
+
+def _new_run(settings: Settings, seed: int, versions: dict[str, str], known: Contents) -> Run:
     parts = ", ".join([*map(" ".join, settings.pipelines), *settings.rewrite])
     target = f"{settings.tool or ''} {parts}".strip() or "the built-in rewrites"
     started = datetime.now(UTC).isoformat(timespec="seconds")

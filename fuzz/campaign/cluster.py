@@ -27,7 +27,7 @@ class ClusterWorkers:
             from distributed import Client
         except ImportError:
             raise InputError("--scheduler needs Dask: install irfuzz with its `cluster` extra") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks of what it raises
+        logging.disable(logging.CRITICAL)  # it logs a traceback for each error that we go on to name
         self._address = address
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -10,7 +10,8 @@ from corpus.finding import Finding, describe_target
 from corpus.history import Replayed, pass_label
 from fuzz.campaign.faults import make_fault
 from fuzz.campaign.ledger import Ledger
-from fuzz.campaign.tasks import OVERTIME, Harvest, Setup, fuzz_batch, replay_finding
+from fuzz.campaign.setup import LAST_CALL, Setup
+from fuzz.campaign.tasks import Harvest, fuzz_batch, replay_finding
 from fuzz.campaign.workers import Workers
 from fuzz.search import Batch, Search
 from ircore import InputError
@@ -46,7 +47,7 @@ class Loop:
 
     def run(self, on_tick: Callable[[], None]) -> None:
         self._plan()
-        while self._jobs and not self.interrupted and self._setup.seconds_left() > -OVERTIME - 1:
+        while self._jobs and not self.interrupted and self._setup.seconds_left() > -LAST_CALL:
             awaited = self._jobs[:1] if self._goal else self._jobs
             wait([job.future for job in awaited], TICK_SECONDS, FIRST_COMPLETED)
             if done := next((job for job in awaited if job.future.done()), None):

@@ -1,6 +1,5 @@
 """What a worker does: fuzz one batch, or replay one finding."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,35 +10,14 @@ from corpus.history import Fault, Replayed, Tally
 from corpus.identity import Fingerprint
 from corpus.reproducer import Reproducer
 from fuzz.campaign.faults import make_fault
-from fuzz.plugins import PythonFile, load
+from fuzz.campaign.setup import Setup
+from fuzz.campaign.sifting import Sifter, most_promising_first
+from fuzz.minimiser.failure import Failure
 from fuzz.replay import replay
 from fuzz.search import Batch, Feedback, judge_batch, observe
-from fuzz.settings import Settings
 from ircore import InputError, Operation, print_op
 from oracles.effort import FUZZ, SEARCH, Effort
-from oracles.outcome import Judgement, Outcome, Problem
-
-MAX_TRIAGES, MAX_REPEATS = 6, 2
-"""For one batch: the failures that are minimised, and of those the ones that prove to be known."""
-OVERTIME = 4
-"""Seconds past the deadline in which a failure may still be minimised."""
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What every task of a run shares."""
-
-    settings: Settings
-    plugins: tuple[PythonFile, ...]
-    deadline: float | None
-    """By the wall clock, which machines have in common."""
-
-    def seconds_left(self) -> float:
-        return float("inf") if self.deadline is None else self.deadline - time.time()
-
-    def load_plugins(self) -> None:
-        for plugin in self.plugins:
-            load(plugin)
+from oracles.outcome import Judgement, Outcome
 
 
 @dataclass
@@ -54,6 +32,12 @@ class Harvest:
     faults: list[Fault] = field(default_factory=list)
     feedback: Feedback | None = None
 
+    def add(self, found: Reproducer | Fingerprint | None) -> None:
+        if isinstance(found, Reproducer) and found.id not in self.hits:
+            self.reproducers.append(found)
+        if found is not None:
+            self.hits[found.id] += 1
+
 
 def replay_finding(setup: Setup, finding: Finding) -> Replayed | None:
     if setup.seconds_left() < 0:
@@ -63,6 +47,7 @@ def replay_finding(setup: Setup, finding: Finding) -> Replayed | None:
 
 
 def fuzz_batch(setup: Setup, batch: Batch, known: Sequence[Fingerprint]) -> Harvest:
+    """If interrupted, gives what it has."""
     harvest = Harvest()
     if setup.seconds_left() < 0:
         return harvest
@@ -77,9 +62,12 @@ def fuzz_batch(setup: Setup, batch: Batch, known: Sequence[Fingerprint]) -> Harv
             programs, outcomes, judgements = _judge_apart(programs, outcomes, effort, harvest, batch)
         _count(outcomes, judgements, harvest)
         harvest.feedback = observe(batch, programs, outcomes, judgements)
-        failures = [(program, j.problem) for program, j in zip(programs, judgements) if j.problem]
-        if failures:
-            _triage_all(failures, programs, setup, batch, effort, list(known), harvest)
+        judged = zip(programs, outcomes, judgements)
+        failures = [Failure(program, batch.target, out, j.problem) for program, out, j in judged if j.problem]
+        sifter = Sifter(setup, effort, programs, list(known))
+        for failure in most_promising_first(failures):
+            with _Faults(harvest, batch, failure.program):
+                harvest.add(sifter.sift(failure))
     return harvest
 
 
@@ -130,54 +118,3 @@ def _count(outcomes: list[Outcome], judgements: list[Judgement], harvest: Harves
         if name := judgement.unsupported:
             tally.unsupported += 1
             harvest.unsupported[name] += 1
-
-
-def _triage_all(
-    failures: list[tuple[Operation, Problem]],
-    programs: list[Operation],
-    setup: Setup,
-    batch: Batch,
-    effort: Effort,
-    known: list[Fingerprint],
-    harvest: Harvest,
-) -> None:
-    from fuzz.triage import recognise, triage
-
-    triages = repeats = 0
-    for program, problem in _most_promising_first(failures):
-        # Late on, a reproducer would be left half-minimised, and pass for a new finding.
-        in_time = setup.seconds_left() > 0 or not known
-        with _Faults(harvest, batch, program):
-            result: Reproducer | Fingerprint | None = recognise(program, batch.target, problem, known)
-            if result is None and in_time and triages < MAX_TRIAGES and repeats < MAX_REPEATS:
-                triages += 1
-                result = triage(
-                    program,
-                    batch.target,
-                    problem,
-                    effort,
-                    batch=programs,
-                    minimise=setup.settings.minimise,
-                    deadline=setup.deadline and time.monotonic() + setup.seconds_left() + OVERTIME,
-                    known=known,
-                    whole_tool=setup.settings.whole_tool,
-                )
-                if isinstance(result, Reproducer) and result.fingerprint not in known:
-                    harvest.reproducers.append(result)
-                    known.append(result.fingerprint)
-                else:
-                    repeats += 1
-            if result is not None:
-                harvest.hits[result.id] += 1
-
-
-def _most_promising_first(failures: list[tuple[Operation, Problem]]) -> list[tuple[Operation, Problem]]:
-    """The smallest of each sort of failure, then the second smallest, so that a frequent one hides none."""
-    seen: Counter[tuple[str, str]] = Counter()
-
-    def rank(failure: tuple[Operation, Problem]) -> int:
-        sort = failure[1].kind, failure[1].signature
-        seen[sort] += 1
-        return seen[sort]
-
-    return sorted(sorted(failures, key=lambda failure: len(failure[0].walk())), key=rank)

@@ -46,11 +46,10 @@ def rounding(
 
     For example `f32 bf16 f32`, or `i64 f64 f32`. With no types, shows the round trips of all formats.
     """
-    from oracles.rounding import check_chain, round_trips
-
     from fuzz.inputs import check_effort
     from fuzz.settings import load_settings
     from ircore import InputError, ParseError, parse_type
+    from oracles.rounding import check_chain, round_trips
     from reports.terminal.console import show
     from reports.terminal.rounding import chain_view, round_trips_view
 

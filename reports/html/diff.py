@@ -22,7 +22,7 @@ def side_by_side(before: str, after: str | None) -> Markup:
     head = tag("tr", ((tag("th.line"), tag("th", header)) for header in headers))
     hidden = max(len(text.splitlines()) for text in (before, after or "")) - MAX_LINES
     note = tag("p.note", f"The finding's files hold {counted(hidden, 'more line')}.") if hidden > 0 else ""
-    return tag("div", tag("table.diff", head, rows), note)
+    return tag("div.listing", tag("table.diff", head, rows), note)
 
 
 def _numbered(ir: str) -> list[Line]:

@@ -57,7 +57,7 @@ def _sections(overview: Overview) -> Iterator[tuple[str, Child]]:
         yield "Passes", table(PASS_COLUMNS, overview.pass_rows())
     if overview.unsupported:
         unsupported = [(name, f"{count:,}") for name, count in overview.unsupported.most_common()]
-        yield "Unsupported", table(["op or type", "programs"], unsupported)
+        yield "Unsupported", table(["what has no meaning here", "programs"], unsupported)
     for title, entries in overview.groups():
         yield f"{title}, in detail", map(_finding, entries)
 

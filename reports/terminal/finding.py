@@ -22,5 +22,5 @@ def finding_view(entry: Entry) -> View:
         yield from section("what the target changed", diff_view(reproducer.before, reproducer.after))
     yield from problem_view(problem)
     yield Text()
-    yield copyable("saved in", str(finding.folder))
+    yield copyable("saved in  ", str(finding.folder))
     yield copyable("there, run", finding.command)

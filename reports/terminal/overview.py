@@ -26,7 +26,7 @@ def report_view(overview: Overview) -> View:
     if overview.unsupported:
         yield Heading("Unsupported")
         rows = [(name, f"{count:,}") for name, count in overview.unsupported.most_common(20)]
-        yield indented(table(["op or type", ">programs"], rows))
+        yield indented(table(["what has no meaning here", ">programs"], rows))
     if overview.entries and overview.seconds:
         yield Heading("Findings over time")
         yield from _plot(overview.discovery_times(), overview.seconds)

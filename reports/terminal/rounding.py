@@ -1,9 +1,9 @@
 """The views of `irfuzz rounding`."""
 
-from oracles.rounding import Rounding
 from rich.table import Table
 
 from oracles.outcome import Verdict
+from oracles.rounding import Rounding
 from reports.terminal.console import Heading, View, facts, indented, joined, text
 from reports.terminal.evidence import witness_view
 from reports.terminal.verdicts import VERDICT_STYLES
