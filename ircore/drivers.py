@@ -1,6 +1,6 @@
 """Two ways to apply patterns throughout some IR: once to each op, or greedily until nothing changes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ircore.effects import is_trivially_dead
@@ -19,12 +19,13 @@ class NoConvergence(Exception):
 class Worklist(ForwardingListener):
     """The ops still to visit, last in first out. An erased op leaves it."""
 
-    def __init__(self, listener: Listener | None) -> None:
+    def __init__(self, listener: Listener | None, only: Container[str] | None = None) -> None:
         super().__init__(listener)
+        self.only = only
         self.ops: dict[Operation, None] = {}
 
     def add(self, ops: Iterable[Operation | None]) -> None:
-        self.ops.update((op, None) for op in ops if op is not None)
+        self.ops.update((op, None) for op in ops if op and (self.only is None or op.name in self.only))
 
     def notify_operation_erased(self, op: Operation) -> None:
         super().notify_operation_erased(op)
@@ -72,11 +73,15 @@ def walk_and_apply_patterns(root: Operation, patterns: Sequence[Pattern], rewrit
 
 
 def apply_patterns_greedily(
-    root: Operation, patterns: Sequence[Pattern], rewriter: Rewriter, erase_dead: bool = True
+    root: Operation, patterns: Sequence[Pattern], rewriter: Rewriter, only: Container[str] | None = None
 ) -> bool:
-    """Rewrite the ops within `root` until no pattern returns True. Tells whether anything changed."""
-    worklist = GreedyWorklist(rewriter.listener)
-    patterns = [_erase_if_dead, *patterns] if erase_dead else patterns
+    """Rewrite the ops within `root`, and erase dead ones, until no pattern returns True.
+
+    With `only`, it visits just the ops of these names, and erases none by itself. Tells whether
+    anything changed.
+    """
+    worklist = GreedyWorklist(rewriter.listener, only)
+    patterns = [_erase_if_dead, *patterns] if only is None else patterns
     limit = REWRITES_PER_OP * len(root.walk())
     rewrites, settled = 0, None
     with worklist.listening_to(rewriter):

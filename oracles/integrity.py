@@ -21,7 +21,8 @@ def check_integrity(root: Operation) -> Problem | None:
                 rule = "the list of a block's ops is broken, or holds an op twice"
         if rule is not None:
             return _problem(op, rule)
-    for value, op in {value: op for op in reversed(ops) for value in _values(op)}.items():
+    owners = {value: op for op in reversed(ops) for value in _values(op)}
+    for value, op in owners.items():
         if not all(_is_use_of(use, value) for use in value.uses):
             return _problem(op, "a use list has a use that does not exist")
     return None

@@ -7,13 +7,11 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from functools import cache
 from inspect import signature
-from pathlib import Path
-from types import ModuleType
 
 import ircore
 import oracles
+from fuzz.plugins import PythonFile, load
 from ircore import InputError, Operation
 from ircore.drivers import NoConvergence, walk_and_apply_patterns
 from ircore.rewriter import Pattern, Rewriter
@@ -32,63 +30,33 @@ _OURS = (*ircore.__path__, *oracles.__path__, __file__, threading.__file__)
 
 @dataclass(frozen=True)
 class UserRewrite:
-    """It carries the file's source, so a worker needs no shared disk."""
-
-    path: str
+    file: PythonFile
     function: str
-    source: bytes
 
     @classmethod
     def read(cls, name: str) -> "UserRewrite":
         path, _, function = name.rpartition(":")
         if not (path and function.isidentifier()):
             raise InputError(f"'{name}' names no function; write FILE.py:FUNCTION")
+        file = PythonFile.read(path)
+        pattern = getattr(load(file), function, None)
+        if not callable(pattern):
+            raise InputError(f"{path} defines no function '{function}'")
         try:
-            rewrite = cls(path, function, Path(path).read_bytes())
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
-        _load(rewrite)
-        return rewrite
+            signature(pattern).bind("op", "rewriter")
+        except TypeError:
+            raise InputError(f"{path}: '{function}' must take two arguments, (op, rewriter)") from None
+        return cls(file, function)
 
     def apply(self, programs: Sequence[Operation]) -> list[Outcome]:
+        pattern = getattr(load(self.file), self.function)
         outcomes: list[Outcome] = []
         for program in programs:
-            outcomes.append(apply_pattern(_load(self), program))
+            outcomes.append(apply_pattern(pattern, program))
             if outcomes[-1].problem and outcomes[-1].problem.kind == "hang":
                 break  # the others may hang too, and a campaign must keep its time
         skipped = Outcome(refusal="not tried, since the rewrite hung on an earlier program", rejected=True)
         return outcomes + [skipped] * (len(programs) - len(outcomes))
-
-
-@cache
-def _load(rewrite: UserRewrite) -> Pattern:
-    module = ModuleType(f"irfuzz_rewrite_{Path(rewrite.path).stem}")
-    module.__file__, sys.modules[module.__name__] = rewrite.path, module
-    sys.path.append(
-        str(Path(rewrite.path).resolve().parent)
-    )  # as for a script, its neighbours can be imported
-    try:
-        with redirect_stdout(sys.stderr):
-            exec(compile(rewrite.source, rewrite.path, "exec"), vars(module))
-    except SyntaxError as error:
-        raise InputError(f"{error.filename or rewrite.path}:{error.lineno}: {error.msg}") from None
-    except (Exception, SystemExit) as error:
-        line = [
-            frame.lineno
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename == rewrite.path
-        ]
-        raise InputError(f"{rewrite.path}:{line[-1]}: {type(error).__name__}: {error}") from None
-    pattern: Pattern | None = vars(module).get(rewrite.function)
-    if not callable(pattern):
-        raise InputError(f"{rewrite.path} defines no function '{rewrite.function}'")
-    try:
-        signature(pattern).bind("op", "rewriter")
-    except TypeError:
-        raise InputError(
-            f"{rewrite.path}: '{rewrite.function}' must take two arguments, (op, rewriter)"
-        ) from None
-    return pattern
 
 
 def apply_pattern(pattern: Pattern, program: Operation) -> Outcome:

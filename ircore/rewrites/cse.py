@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 
-from ircore.dialects import Effect, effects_of
+from ircore.dialects import DEFINITIONS, Effect, effects_of
 from ircore.dominance import DominanceInfo
 from ircore.effects import CHANGES, sees_outside
 from ircore.equivalence import Flags, OperationEquivalence
@@ -13,17 +13,14 @@ from ircore.rewrites.rewrite import Rewrite
 _Known = dict[Hashable, list[Operation]]
 """The ops that dominate the one in hand, by key."""
 
-_NOT_REPEATABLE = CHANGES | Effect.ALLOCATE
-
 
 class CommonSubexpressions(Rewrite):
     """Replace an op by an equivalent one that dominates it; a read, only if nothing was written since."""
 
-    equivalence = OperationEquivalence
     flags = Flags.IGNORE_LOCATIONS
 
     def run_on_function(self, function: Operation) -> None:
-        self.dominance = DominanceInfo()
+        self.dominance, self.writes = DominanceInfo(), 0
         self.simplify_region(function.regions[0], defaultdict(list))
 
     def simplify_region(self, region: Region, known: _Known) -> None:
@@ -42,23 +39,24 @@ class CommonSubexpressions(Rewrite):
     def simplify_block(self, block: Block, known: _Known) -> list[Hashable]:
         """Returns the keys under which it added ops."""
         added: list[Hashable] = []
-        writes = 0
         for op in block:
             for region in op.regions:
                 if region.blocks and sees_outside(region.blocks[0]):
                     self.simplify_region(region, known)
-            effects = effects_of(op)
-            if effects & _NOT_REPEATABLE:
-                writes += self.overwrites(effects)
-            elif op.results:
-                # A read is of the memory at this point, and `linalg.index` of the nearest loop nest.
-                local = Effect.READ in effects or self.reads_position(op)
-                key = (self.hash(op), (block, writes) if local else None)
-                if twin := next((other for other in known[key] if self.is_same(other, op)), None):
-                    self.rewriter.replace_op(op, twin)
-                else:
-                    known[key].append(op)
-                    added.append(key)
+            # The ops within have just been counted, and to ask again at each level would be quadratic.
+            effects = (
+                DEFINITIONS[op.name].effects if op.regions and op.name in DEFINITIONS else effects_of(op)
+            )
+            self.writes += self.overwrites(effects)
+            if not op.results:
+                continue
+            key = self.hash(op), (block, self.writes) if Effect.READ in effects and not op.regions else None
+            twin = next((other for other in known[key] if self.is_same(other, op)), None)
+            if twin is None:
+                known[key].append(op)
+                added.append(key)
+            elif _gives_the_same(op, twin):
+                self.rewriter.replace_op(op, twin)
         return added
 
     def forget(self, keys: list[Hashable], known: _Known) -> None:
@@ -68,14 +66,21 @@ class CommonSubexpressions(Rewrite):
     def overwrites(self, effects: Effect) -> bool:
         return bool(effects & CHANGES)
 
-    def reads_position(self, op: Operation) -> bool:
-        return any(nested.name == "linalg.index" for nested in op.walk())
-
     def hash(self, op: Operation) -> Hashable:
-        """With the ops within, or all branches on one condition would share a bucket."""
-        compute, ignore = self.equivalence.compute_hash, self.equivalence.ignore_hash_value
-        own = compute(op, hash_results=ignore, flags=self.flags)
-        return (own, *(compute(nested, ignore, ignore, self.flags) for nested in op.walk()[1:]))
+        """With the ops directly within, or all branches on one condition would share a bucket."""
+        compute, ignore = OperationEquivalence.compute_hash, OperationEquivalence.ignore_hash_value
+        within = (nested for region in op.regions for block in region.blocks for nested in block)
+        return (
+            compute(op, hash_results=ignore, flags=self.flags),
+            *(compute(nested, ignore, ignore, self.flags) for nested in within),
+        )
 
     def is_same(self, earlier: Operation, op: Operation) -> bool:
-        return self.equivalence.is_equivalent_to(earlier, op, flags=self.flags)
+        return OperationEquivalence.is_equivalent_to(earlier, op, flags=self.flags)
+
+
+def _gives_the_same(op: Operation, twin: Operation) -> bool:
+    """Whether running `op` after its twin adds nothing. A plain read's key has seen to the writes between."""
+    harmless = Effect.UNDEFINED if op.regions else Effect.UNDEFINED | Effect.READ
+    reads_position = any(nested.name == "linalg.index" for nested in op.walk())
+    return effects_of(op) in harmless and (op.parent is twin.parent or not reads_position)

@@ -1,6 +1,6 @@
 """`fuse-consumer`: compute an elementwise consumer of a tiled nest within the nest, tile by tile."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from ircore.affine import Variable
@@ -35,49 +35,46 @@ class FuseConsumer(Rewrite):
     """Fuse an elementwise consumer into the tiled `scf.for` nest, of any depth, that makes its operand."""
 
     def run(self, module: Operation) -> None:
-        apply_patterns_greedily(module, [self.fuse_at_slice], self.rewriter, erase_dead=False)
+        self.exact: dict[Hashable, bool] = {}
+        """Whether a tiling is exact: fusing adds slices to it, but leaves that as it was."""
+        apply_patterns_greedily(module, [self.fuse_at_slice], self.rewriter, ["tensor.insert_slice"])
 
     def fuse_at_slice(self, insert: Operation, rewriter: Rewriter) -> bool:
-        if insert.name != "tensor.insert_slice":
-            return False
-        nest = self.tiled_nest(insert)
-        if isinstance(nest, str):
-            return rewriter.notify_match_failure(insert, nest)
-        return any(self.fuse(nest, consumer) for consumer in nest.result.users)
+        part, whole = insert.operands[:2]
+        innermost, tile = loops.result_for(whole), tiles.tile_of(insert)
+        if innermost is None or loops.yielded_value(innermost) is not insert.result:
+            return rewriter.notify_match_failure(insert, "the slice does not update what its loop carries")
+        shape = _static_shape(whole)
+        if tile is None or shape is None or part.type is not tiles.tile_type(whole, tile):
+            return rewriter.notify_match_failure(insert, "the slice is strided, rank-reducing or not static")
+        nest, result = self.nest_around(innermost)
+        if not result.uses and loops.result_for(loops.initial_value(result)):
+            return rewriter.notify_match_failure(
+                insert, "an outer loop does not yield the inner one's result"
+            )
+        tiling = insert.parent, len(nest), shape, *tile
+        if tiling not in self.exact:
+            self.exact[tiling] = self.covers_exactly(nest, tile, shape)
+        if not self.exact[tiling]:
+            return rewriter.notify_match_failure(insert, "the tiles may not cover the tensor exactly once")
+        return any(self.fuse(TiledNest(nest, result, part, tile), consumer) for consumer in result.users)
 
-    def tiled_nest(self, insert: Operation) -> TiledNest | str:
-        """The nest whose tiles `insert` writes, or why there is none."""
-        part, destination = insert.operands[:2]
-        result = loops.result_for(destination)
-        if result is None or loops.yielded_value(result) is not insert.result:
-            return "the slice does not update a tensor that its loop carries"
-        results = [result]
+    def nest_around(self, innermost: OpResult) -> tuple[list[Operation], OpResult]:
+        """The loops that hand a tensor down to the innermost one and back up, and their last result."""
+        results = [innermost]
 
-        def carries_on(outer: Operation) -> bool:
-            following = loops.result_for(loops.initial_value(results[-1]))
+        def carries_it(outer: Operation) -> bool:
+            result = loops.result_for(loops.initial_value(results[-1]))
             if (
-                following is None
-                or following.owner is not outer
+                result is None
+                or result.owner is not outer
                 or not self.yields_inner_result(outer, results[-1])
             ):
                 return False
-            results.append(following)
+            results.append(result)
             return True
 
-        nest = loops.outer_loops_while(result.owner, carries_on)
-        if loops.result_for(loops.initial_value(results[-1])) and not results[-1].uses:
-            return "an outer loop does not yield the result of the loop within it"
-        tile, whole = tiles.tile_of(insert), destination.type
-        if (
-            tile is None
-            or not _is_static_tensor(destination)
-            or part.type is not tiles.tile_type(destination, tile)
-        ):
-            return "the slice is strided or rank-reducing, or its tensor is not plain and static"
-        assert isinstance(whole, ShapedType)
-        if not self.covers_exactly(nest, tile, whole.shape):
-            return "the tiles are not known to cover the tensor exactly once"
-        return TiledNest(nest, results[-1], part, tile)
+        return loops.outer_loops_while(innermost.owner, carries_it), results[-1]
 
     def yields_inner_result(self, loop: Operation, inner: OpResult) -> bool:
         return loops.yields_inner_result(loop, inner)
@@ -87,13 +84,7 @@ class FuseConsumer(Rewrite):
 
     def fuse(self, nest: TiledNest, consumer: Operation) -> bool:
         refuse, outermost = self.rewriter.notify_match_failure, nest.loops[0]
-        block = outermost.parent
-        if not (
-            block
-            and runs_in_order(block)
-            and consumer.parent is block
-            and outermost.is_before_in_block(consumer)
-        ):
+        if not _follows(consumer, outermost):
             return refuse(consumer, "the consumer does not follow the nest in its block")
         indexing = elementwise_indexing(consumer, len(nest.tile))
         if indexing is None:
@@ -170,11 +161,12 @@ class FuseConsumer(Rewrite):
                 rewriter.replace_all_uses_except(op.result, total.result, total)
 
 
-def _is_static_tensor(value: Value) -> bool:
+def _static_shape(value: Value) -> tuple[int | None, ...] | None:
+    """None unless the value is a static tensor with no encoding."""
     type = value.type
-    return (
-        isinstance(type, ShapedType) and type.kind == "tensor" and None not in type.shape and not type.extras
-    )
+    if not isinstance(type, ShapedType) or type.kind != "tensor" or type.extras or None in type.shape:
+        return None
+    return type.shape
 
 
 def elementwise_indexing(consumer: Operation, rank: int) -> list[Dimensions] | None:
@@ -184,7 +176,7 @@ def elementwise_indexing(consumer: Operation, rank: int) -> list[Dimensions] | N
         for value in (*consumer.operands, *consumer.results)
         if value.type.text.startswith(("tensor", "memref"))
     ]
-    if not rank or not consumer.results or not all(map(_is_static_tensor, shaped)):
+    if not rank or not consumer.results or None in map(_static_shape, shaped):
         return None
     if has_trait(consumer, Trait.ELEMENTWISE):
         return [
@@ -205,6 +197,13 @@ def elementwise_indexing(consumer: Operation, rank: int) -> list[Dimensions] | N
             return None
     whole_results = all(len(dimensions) == rank for dimensions in indexing[-len(consumer.results) :])
     return indexing if whole_results else None
+
+
+def _follows(consumer: Operation, outermost: Operation) -> bool:
+    block = outermost.parent
+    if block is None or consumer.parent is not block:
+        return False
+    return runs_in_order(block) and outermost.is_before_in_block(consumer)
 
 
 def _may_run_early(consumer: Operation, outermost: Operation) -> bool:

@@ -10,7 +10,8 @@ from ircore.ir import Operation, Value
 from ircore.rewriter import Rewriter
 from ircore.rewrites.rewrite import Rewrite, by_lot, live_blocks, needed_values
 
-SITES = 4
+SITES, TRIES = 4, 32
+"""The most ops of one function that are moved, and that are tried."""
 REACH = 16
 """The most ops that one move crosses."""
 
@@ -21,7 +22,7 @@ class MoveOp(Rewrite):
     def run_on_function(self, function: Operation) -> None:
         self.dominance = DominanceInfo()
         ops = [op for op in by_lot(live_blocks(function, self.dominance)) if op.next is not None]
-        moved = (op for op in ops if self.rewriter.apply(self.move, op))
+        moved = (op for op in ops[:TRIES] if self.rewriter.apply(self.move, op))
         if not list(islice(moved, SITES)):
             self.rewriter.notify_match_failure(function, "no op is free to move")
 

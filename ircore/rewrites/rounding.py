@@ -23,10 +23,10 @@ class EliminateExplicitRounding(Rewrite):
         self.filter, self.dominance = filter, DominanceInfo()
 
     def run(self, module: Operation) -> None:
-        apply_patterns_greedily(module, [self.eliminate], self.rewriter, erase_dead=False)
+        apply_patterns_greedily(module, [self.eliminate], self.rewriter, _INVERSE)
 
     def eliminate(self, second: Operation, rewriter: Rewriter) -> bool:
-        first = second.operands[0].defining_op if second.name in _INVERSE else None
+        first = second.operands[0].defining_op
         if first is None or first.name != _INVERSE[second.name]:
             return False
         if self.filter and self.filter(second):

@@ -3,6 +3,7 @@ import pickle
 import pytest
 
 from fuzz.generator import Options, generate
+from fuzz.plugins import load
 from fuzz.targets import user
 from fuzz.targets.rewrite import RIGHT_REWRITES, RewriteTarget
 from fuzz.tools.tool import Tool
@@ -132,7 +133,7 @@ def test_a_users_prints_stay_out_of_stdout(target, capsys):
 def test_the_target_travels_without_its_file(target, tmp_path):
     travelling = pickle.dumps(target("1 / 0"))
     (tmp_path / "mine.py").unlink()
-    user._load.cache_clear()
+    load.cache_clear()
     assert "ZeroDivisionError" in problem_of(pickle.loads(travelling)).message
 
 

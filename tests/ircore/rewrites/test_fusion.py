@@ -4,7 +4,8 @@ from ircore.rewrites.loops import outer_loops_while, yields_inner_result
 
 T = "tensor<4x4xi32>"
 IDENTITY, TRANSPOSED, ROW = (f"affine_map<(i, j) -> ({results})>" for results in ("i, j", "j, i", "j"))
-GENERIC = f"""linalg.generic {{indexing_maps = [{IDENTITY}, {IDENTITY}], iterator_types = ["parallel", "parallel"]}}
+GENERIC = f"""linalg.generic
+    {{indexing_maps = [{IDENTITY}, {IDENTITY}], iterator_types = ["parallel", "parallel"]}}
     ins(%nest : {T}) outs(%out : {T}) {{
   ^bb0(%e: i32, %o: i32):
     %v = arith.addi %e, %o : i32
