@@ -166,6 +166,7 @@ _DEFAULTS = {
     ("fastmath", "#arith.fastmath<none>"),
     ("punctuation", "#vector.punctuation<newline>"),
     ("nontemporal", "false"),
+    ("disjoint", "false"),
     ("value", "#ub.poison"),
 }
 

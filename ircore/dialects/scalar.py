@@ -1,4 +1,4 @@
-"""`arith`, `index`, `math` and `ub`."""
+"""`arith`, `index`, `math`, `ub`, and a little of `llvm`."""
 
 from ircore.dialects.definition import Effect, Option, Trait, define
 
@@ -94,3 +94,11 @@ define("math.{copysign,powf,atan2}", "float, float -> float", _EACH, options=[FA
 define("math.fpowi", "float, fixed -> float", _EACH, options=[FASTMATH])
 define("math.{fma,clampf}", "float, float, float -> float", _EACH, options=[FASTMATH])
 define("math.{isnan,isinf,isfinite,isnormal}", "float -> bool", _EACH, options=[FASTMATH])
+
+# What the lowering of `index` emits. Without a signature, these are judged but not generated.
+define("llvm.mlir.constant", traits=Trait.CONSTANT)
+define(
+    "llvm.{add,sub,mul,and,or,xor,shl,lshr,ashr,icmp,select,sext,zext,trunc} llvm.intr.{smax,smin,umax,umin}"
+)
+define("llvm.{sdiv,udiv,srem,urem}", effects=Effect.UNDEFINED)
+define("builtin.unrealized_conversion_cast")

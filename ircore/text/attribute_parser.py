@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import cast
+from typing import Any, TypeVar, cast
 
 from ircore.attributes import (
     UNIT,
@@ -37,6 +37,8 @@ from ircore.types import (
     Type,
 )
 
+T = TypeVar("T")
+
 _WORD = re.compile(r"[A-Za-z_][\w$.]*")
 _STRING = re.compile(STRING)
 _NUMBER = re.compile(r"-?0x[0-9A-Fa-f]+|-?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|true\b|false\b", re.ASCII)
@@ -46,9 +48,16 @@ _ALIAS_USE = re.compile(rf"{STRING}|[#!]{NAME}(?!<)")
 _INTEGER_TYPE = re.compile(r"([su]?)i(\d{1,8})")
 _SIZES = re.compile(r"(?:(?:\d{1,19}|\?)\s*x\s*)*")
 _HEX_BLOB = re.compile(r'\s*"0x((?:[0-9A-Fa-f]{2})*)"\s*')
+_COMMON_TYPES = {t.text: t for t in (INDEX, *map(FloatType, FORMATS), *map(IntegerType, (1, 8, 16, 32, 64)))}
 _BUILTIN_TYPES = {"none", "f80", "f128", "complex", "tuple", "tensor", "vector", "memref"}
 _BUILTIN_ATTRIBUTES = {"dense_resource", "sparse", "strided", "loc"}
 _MAX_INTEGER_WIDTH = 2**24 - 1
+_SHORT_DICTIONARY = re.compile(r"\{[^{}\n]{0,400}\}")
+_SHORT_SIGNATURE = re.compile(r"\([^()\n]{0,400}\) -> (?:\([^()\n]{0,400}\)|\w+(?![\w$.<]))")
+
+_MAX_REMEMBERED = 20_000
+_remembered: dict[Any, Any] = {}
+"""What pieces of text were read as. Programs repeat them, so most are looked up and not parsed."""
 
 
 class AttributeParser(Scanner):
@@ -56,34 +65,58 @@ class AttributeParser(Scanner):
         super().__init__(text, file, first_line)
         self.aliases: dict[str, Attribute | Type] = {}
         self._alias_bytes = 0
+        self.memory = _remembered
+
+    def define_alias(self, name: str) -> None:
+        self.aliases[name] = self.type() if name[0] == "!" else self.attribute()
+        self.memory = {}  # from here on, what a text means depends on this file
+
+    def remember(self, key: object, item: object) -> None:
+        if len(self.memory) >= _MAX_REMEMBERED:
+            self.memory.clear()
+        self.memory[key] = item
+
+    def _recall(self, likely_extent: re.Pattern[str], read: Callable[[], T]) -> T:
+        self.peek()
+        guess = likely_extent.match(self.text, self.position)
+        if guess is None:
+            return read()
+        if (item := self.memory.get(guess[0])) is None:
+            item = read()
+            if self.position == guess.end():
+                self.remember(guess[0], item)
+        else:
+            self.position = guess.end()
+        return cast(T, item)
 
     def type(self) -> Type:
-        if self.accept("("):
-            return FunctionType(*self.signature())
+        if self.peek() == "(":
+            return self.function_type()
         start = self.position
         if self.text.startswith("!", start):
             alias = self._dialect_item()
             return alias if isinstance(alias, Type) else Type(str(alias))
         word = (self.match(_WORD) or self.expected("a type"))[0]
+        if word in _COMMON_TYPES:
+            return _COMMON_TYPES[word]
         if integer := _INTEGER_TYPE.fullmatch(word):
             if int(integer[2]) > _MAX_INTEGER_WIDTH:
                 self.fail(f"an integer has at most {_MAX_INTEGER_WIDTH} bits", start)
             return IntegerType(int(integer[2]), integer[1])
-        if word == "index":
-            return INDEX
-        if word in FORMATS:
-            return FloatType(word)
         if word not in _BUILTIN_TYPES:
             self.fail(f"unknown type {word!r}", start)
         if word in ("tensor", "vector", "memref") and (shaped := self._shaped(cast(ShapedKind, word))):
             return shaped
         return Type(word + self._body())
 
-    def signature(self) -> tuple[list[Type], list[Type]]:
-        """A function type, after its opening bracket."""
+    def function_type(self) -> FunctionType:
+        return self._recall(_SHORT_SIGNATURE, self._function_type)
+
+    def _function_type(self) -> FunctionType:
+        self.expect("(")
         inputs = self.listed(self.type, ")")
         self.expect("->")
-        return inputs, self.listed(self.type, ")") if self.accept("(") else [self.type()]
+        return FunctionType(inputs, self.listed(self.type, ")") if self.accept("(") else [self.type()])
 
     def _shaped(self, kind: ShapedKind) -> ShapedType | None:
         start = self.position
@@ -139,6 +172,9 @@ class AttributeParser(Scanner):
         return readers[word]() if word in readers else None
 
     def dictionary(self) -> DictionaryAttr:
+        return self._recall(_SHORT_DICTIONARY, self._dictionary)
+
+    def _dictionary(self) -> DictionaryAttr:
         self.expect("{")
         entries = self.listed(self._entry, "}")
         if len(dict(entries)) < len(entries):

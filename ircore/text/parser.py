@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from ircore.attributes import EMPTY, Attribute, DictionaryAttr
@@ -25,13 +25,13 @@ _HEAD = re.compile(
     rf"\({GAP}((?:{_USE}(?:{GAP},{GAP}{_USE})*)?){GAP}\)(?=([^\n]{{0,400}}))"
 )
 _ITEM = re.compile(rf"//[^\n]*|(%{NAME}(?:[#:]\d+)?)")
-_VALUE = re.compile(rf"%{NAME}")
+_ARGUMENT = re.compile(rf"(%{NAME}){GAP}:")
 _LABEL = re.compile(rf"\^{NAME}")
 _ALIAS = re.compile(rf"([#!]{NAME})\s*=")
 _LOCATION = re.compile(r"loc\s*(?=\()")
 _METADATA = re.compile(rf'\{{-#(?:{STRING}|[^"#]+|#(?!-\}}))*+#-\}}')
 
-_Tail = tuple[DictionaryAttr, DictionaryAttr, list[Type], list[Type]]
+_Tail = tuple[DictionaryAttr, DictionaryAttr, tuple[Type, ...], tuple[Type, ...]]
 """Properties, attributes, operand types and result types."""
 
 
@@ -59,7 +59,6 @@ class _Parser(AttributeParser):
         self.values: dict[str, Value] = {}
         self.forward: dict[str, _Forward] = {}
         self.scope = _Scope()
-        self.tails: dict[str, _Tail] = {}
         self.line, self.line_counted_to = first_line, 0
 
     def module(self) -> Operation:
@@ -68,7 +67,7 @@ class _Parser(AttributeParser):
         while True:
             self._ops(top)
             if alias := self.match(_ALIAS):
-                self.aliases[alias[1]] = self.type() if alias[1][0] == "!" else self.attribute()
+                self.define_alias(alias[1])
             elif metadata := self.match(_METADATA):
                 resources = metadata[0]
             elif self.peek():
@@ -101,12 +100,12 @@ class _Parser(AttributeParser):
             key = rest.partition(" loc(")[0]
             regions: list[Region] = []
             successors: list[Block] = []
-            if tail := self.tails.get(key):
+            if tail := self.memory.get((key,)):
                 self.position += len(key)
             else:
                 tail = self._tail(successors, regions)
                 if self.position == head.end() + len(key) and len(rest) < 400 and not (regions or successors):
-                    self.tails[key] = tail
+                    self.remember((key,), tail)
             properties, attributes, operand_types, result_types = tail
             names = _items(uses)
             if len(names) != len(operand_types):
@@ -135,8 +134,8 @@ class _Parser(AttributeParser):
         if self.peek() == "{":
             attributes = self.dictionary()
         self.expect(":")
-        self.expect("(")
-        return properties, attributes, *self.signature()
+        signature = self.function_type()
+        return properties, attributes, signature.inputs, signature.results
 
     def _location(self) -> str | None:
         return self.bracketed()[1:-1] if self.match(_LOCATION) else None
@@ -164,7 +163,7 @@ class _Parser(AttributeParser):
                 self.fail("this block's name is already taken", start)
             region.append(block)
             if self.accept("("):
-                self.listed(lambda: self._argument(block), ")")  # noqa: B023
+                self.listed(partial(self._argument, block), ")")
             self.expect(":")
             self._ops(block)
         if not self.accept("}"):
@@ -187,9 +186,8 @@ class _Parser(AttributeParser):
         return self.scope.blocks[label[0]]
 
     def _argument(self, block: Block) -> None:
-        name = self.match(_VALUE) or self.expected("an argument's name")
-        self.expect(":")
-        self._define(name[0], block.add_argument(self.type(), self._location()), name.start())
+        name = self.match(_ARGUMENT) or self.expected("an argument's name and ':'")
+        self._define(name[1], block.add_argument(self.type(), self._location()), name.start())
 
     def _name_results(self, text: str, op: Operation, start: int) -> None:
         if len(op.results) == 1 and "," not in text and ":" not in text:

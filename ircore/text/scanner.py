@@ -49,8 +49,11 @@ class Scanner:
 
     def peek(self) -> str:
         """Skip to the next token, and give its first character."""
-        self.position = _GAP.match(self.text, self.position).end()  # type: ignore[union-attr]
-        return self.text[self.position : self.position + 1]
+        first = self.text[self.position : self.position + 1]
+        if first.isspace() or first == "/":
+            self.position = _GAP.match(self.text, self.position).end()  # type: ignore[union-attr]
+            return self.text[self.position : self.position + 1]
+        return first
 
     def accept(self, token: str) -> bool:
         self.peek()

@@ -55,6 +55,12 @@ def _selection(a: Any, condition: Any, b: Any) -> Any:
         return b
     if condition.method == "not":
         return b.when(condition.arguments[0], a)
+    if condition.method in ("slt", "ult") and {a, b} == set(condition.arguments):  # a minimum or maximum
+        low, high = condition.arguments
+        if low.number > high.number:
+            return b.when(getattr(high, condition.method)(low), a)
+    if condition.method == "is_nan" and condition.arguments[0] is b and _is_constant(a, "nan"):
+        return b
     if a.method == "when" and a.arguments[1] is condition:
         return a.arguments[0].when(condition, b)
     if b.method == "when" and b.arguments[1] is condition:
@@ -105,7 +111,11 @@ def _real(method: str, a: Any, b: Any = None, *_: Any) -> Any:
     if method == "convert":
         widened = a.method == "convert" and a.arguments[0].format.width < a.format.width
         return a if a.format is b else a.arguments[0].convert(b) if widened else None
-    if method == "same" and a is b:
-        return True
+    if method in ("same", "lt") and a is b:
+        return method == "same"
     neutral = {"__add__": "-0.0", "__sub__": "0.0", "__mul__": "1.0", "__truediv__": "1.0"}.get(method)
-    return a if neutral and b.method == "constant" and repr(b.sample.lane(0)) == neutral else None
+    return a if neutral and _is_constant(b, neutral) else None
+
+
+def _is_constant(a: Any, text: str) -> bool:
+    return bool(a.method == "constant" and repr(a.sample.lane(0)) == text)

@@ -71,7 +71,7 @@ class Choices:
             and (permits is None or (choice.permits or frozenset()) <= permits)
         ]
         best = min(ranked, key=lambda entry: entry[:3], default=None)
-        if best is None or best[0] > -0.5:
+        if best is None or best[0] > -0.9:
             self.guessed |= len(options) > 1
             return fallback
         choice, order = best[3:]

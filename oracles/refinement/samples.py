@@ -115,7 +115,7 @@ def _integer_kinds(width: int, rng: random.Random) -> list[list[int]]:
         (1 << bits) + step for bits in (7, 8, 15, 16, 31, 32, 63) if bits < width - 1 for step in (-1, 0)
     ]
     boundary = [0, 1, -1, half, half - 1] * 3 + [2, -2, half + 1, half - 2, half >> 1, width, width - 1]
-    # Just past a tie: a wider float on the way loses the last bit, and the rounding goes the other way.
+    # Just past a tie: a wider float on the way loses the last bit, which turns the rounding.
     tricky = [
         (half >> 2) + (half >> 3 >> fraction) + 1 for fraction in _FRACTIONS if fraction < width - 4
     ] * 4

@@ -200,6 +200,12 @@ def _environment(pair: Pair, before: Run) -> dict[str, str]:
         and a.buffers == b.buffers
         and -math.prod(b.shape) < (distance := b.base.value.known - a.base.value.known) < math.prod(a.shape)
     }
+    overlaps |= {
+        f"argument {i}": f"lies within @{name}, from element {a.base.value.known - shared.base.value.known}"
+        for i, a in memrefs
+        for name, shared in machine.memory.globals.items()
+        if a.buffers == shared.buffers
+    }
     return overlaps | dict(list(environment.items())[:_MAX_SHOWN])
 
 

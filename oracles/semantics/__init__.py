@@ -7,8 +7,17 @@ from oracles.algebra.floats import Float
 from oracles.algebra.values import Int, both, either, negate
 from oracles.semantics.elementwise import Evaluation, meaning
 from oracles.semantics.machine import MEANINGS
-from oracles.semantics.ops import affine, control, floats, integers, linalg, memref, parallel, tensor, vector
-
-_FILL_THE_TABLE = (affine, control, floats, integers, linalg, memref, parallel, tensor, vector)
+from oracles.semantics.ops import (  # noqa: F401  (they fill the table)
+    affine,
+    control,
+    floats,
+    integers,
+    linalg,
+    llvm,
+    memref,
+    parallel,
+    tensor,
+    vector,
+)
 
 __all__ = ["MEANINGS", "Evaluation", "Float", "Int", "both", "either", "meaning", "negate"]

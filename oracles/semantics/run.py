@@ -1,15 +1,16 @@
 """One call of a public function from outside: sets up its arguments and memory, and collects what it did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ircore import Operation, Type
-from ircore.attributes import DenseElementsAttr, TypeAttr
+from ircore.attributes import ArrayAttr, DenseElementsAttr, TypeAttr
 from ircore.symbols import function_type, is_public
 from ircore.types import I32, ShapedType, element_type
 from oracles.algebra.values import Truth, any_of, negate, unless
 from oracles.semantics.machine import Machine
 from oracles.semantics.ops.integers import dense
 from oracles.semantics.regions import run_region
+from oracles.semantics.shaped import shaped_type
 from oracles.semantics.values import (
     Datum,
     MemRef,
@@ -17,6 +18,7 @@ from oracles.semantics.values import (
     Tensor,
     Unsupported,
     element_count,
+    merge,
     row_major_strides,
     scalars_of,
 )
@@ -50,13 +52,14 @@ class Run:
 
 def run_function(machine: Machine, function: Operation) -> Run:
     type, memory = function_type(function), machine.memory
-    arguments = _arguments(machine, function)
-    incoming = [_contents(machine, datum, kind) for datum, kind in zip(arguments, type.inputs)]
     for name in machine.world.globals:
         if name in machine.symbols:
             _set_up_global(machine, name, machine.symbols[name])
+    arguments = _arguments(machine, function)
+    incoming = [_contents(machine, datum, kind) for datum, kind in zip(arguments, type.inputs)]
     machine.call_stack.append(function)
     results = run_region(machine, function.regions[0], arguments, type.results)
+    machine.values = {}  # or the arrays would wait for the garbage collector
     if any(isinstance(result, MemRef) for result in results):
         machine.unprovable = "a returned memref is compared by its contents, not by what it aliases"
     results = [_contents(machine, result, kind) for result, kind in zip(results, type.results)]
@@ -74,58 +77,70 @@ def _drawn(machine: Machine, name: Name, shape: tuple[int, ...], element: Type) 
 
 
 def _arguments(machine: Machine, function: Operation) -> list[Datum]:
-    world, types = machine.world, function_type(function).inputs
-    promises = function.attr("arg_attrs")
+    world, listed = machine.world, function.attr("arg_attrs")
     arguments: list[Datum] = []
-    sharing: dict[Type, dict[int, tuple[int, ...]]] = {}
-    for position, type in enumerate(types):
+    groups: dict[tuple[Type, int | None], dict[int, tuple[int, ...]]] = {}
+    for position, type in enumerate(function_type(function).inputs):
+        promises = listed.items[position].text if isinstance(listed, ArrayAttr) else ""
         if not isinstance(type, ShapedType):
             arguments.append(world.input(("argument", position), type))
+            machine.unsure_if("llvm.noundef" in promises and arguments[-1].poison)
             continue
         if type.count is None:
             machine.unprovable = "a dynamic shape is tried at a few small sizes only"
         shape = tuple(world.scenario.size if size is None else size for size in type.shape)
-        if type.kind == "memref":
-            sharing.setdefault(type.element, {})[position] = shape
-            if type.extras:
-                machine.unprovable = "a memref argument's layout is taken to be contiguous"
-        arguments.append(
-            None if type.kind == "memref" else _drawn(machine, ("argument", position), shape, type.element)
-        )
-    for element, shapes in sharing.items():
-        plain = not any(getattr(types[position], "extras", ()) for position in shapes)
-        may_alias = plain and not (promises and "noalias" in promises.text)
-        for position, memref in _memref_arguments(machine, element, shapes, plain, may_alias).items():
+        if type.kind != "memref":
+            arguments.append(_drawn(machine, ("argument", position), shape, type.element))
+            continue
+        arguments.append(None)
+        if type.extras:
+            machine.unprovable = "a memref argument's layout is taken to be contiguous"
+        is_alone = bool(type.extras) or "llvm.noalias" in promises
+        groups.setdefault((type.element, position if is_alone else None), {})[position] = shape
+    for (element, alone), shapes in groups.items():
+        for position, memref in _side_by_side(machine, function, element, shapes).items():
+            if world.scenario.overlap == "any" and alone is None:
+                memref = _or_within_global(machine, position, memref, element)
             arguments[position] = memref
             machine.memory.visible[f"argument {position}"] = memref, element
             machine.memory.exposed.append(f"argument {position}")
-    if promises and "noundef" in promises.text:  # as for `noalias`, one promise is taken for all
-        machine.unsure_if(any_of(x.poison for datum in arguments for x in scalars_of(datum)))
     return arguments
 
 
-def _memref_arguments(
-    machine: Machine, element: Type, shapes: dict[int, tuple[int, ...]], plain: bool, may_alias: bool
+def _side_by_side(
+    machine: Machine, function: Operation, element: Type, shapes: dict[int, tuple[int, ...]]
 ) -> dict[int, MemRef]:
-    """Arguments of one element type lie in one buffer, so that they can overlap."""
-    world, overlap = machine.world, machine.world.scenario.overlap
+    """Memref arguments that may alias lie in one buffer, so that they can overlap."""
+    overlap, first = machine.world.scenario.overlap, min(shapes)
     total = sum(map(element_count, shapes.values()))
-    contents = _drawn(machine, ("memory", element.text), (total,), element)
-    whole = machine.memory.allocate(contents, true_layout=plain and len(shapes) == 1)
+    true_layout = len(shapes) == 1 and not shaped_type(function.body.arguments[first]).extras
+    whole = machine.memory.allocate(_drawn(machine, ("memory", first), (total,), element), True, true_layout)
     memrefs, disjoint_start = {}, 0
     for number, (position, shape) in enumerate(shapes.items()):
         room = total - element_count(shape)
         start = machine.algebra.integer(disjoint_start, 32)
-        if may_alias and overlap == "any" and room:
-            start = world.input(("offset", position), I32).value
-            machine.undefined_if(start.like(room).ult(start))
-        elif may_alias and isinstance(overlap, int):
+        if overlap == "any" and room:
+            start = machine.world.input(("offset", position), I32).value
+            start = start.when(start.ult(room + 1), disjoint_start)
+        elif isinstance(overlap, int):
             start = start.like(min((number if overlap >= 0 else number + 1 - len(shapes)) * overlap, room))
         disjoint_start += element_count(shape)
         memrefs[position] = MemRef(
             whole.buffers, Scalar(whole.base.value + start), shape, row_major_strides(shape)
         )
     return memrefs
+
+
+def _or_within_global(machine: Machine, position: int, memref: MemRef, element: Type) -> MemRef:
+    """A memref argument may also point into a global that the caller can reach."""
+    for label in machine.memory.exposed:
+        shared, its_element = machine.memory.visible[label]
+        room = element_count(shared.shape) - element_count(memref.shape)
+        if label.startswith("@") and its_element is element and room >= 0:
+            start = machine.world.input(("offset", position, label), I32).value - 1  # so 0 is "elsewhere"
+            within = replace(memref, buffers=shared.buffers, base=Scalar(shared.base.value + start))
+            memref = merge(start.ult(room + 1), within, memref)
+    return memref
 
 
 def _set_up_global(machine: Machine, name: str, definition: Operation) -> None:
@@ -144,10 +159,6 @@ def _set_up_global(machine: Machine, name: str, definition: Operation) -> None:
         contents = machine.poison_tensor(shape, type.element)
     else:
         raise Unsupported(f"the initial value of @{name}")
-    if not constant and any(
-        element is type.element for label, (_, element) in memory.visible.items() if label[0] != "@"
-    ):
-        machine.unprovable = f"a memref argument may alias @{name}"
     memory.globals[name] = memory.allocate(contents, not constant, true_layout=not type.extras)
     if not constant:
         memory.visible[f"@{name}"] = memory.globals[name], type.element

@@ -24,7 +24,8 @@ EXOTIC = r"""
   blob = dense<"0x0100FFFF"> : tensor<2xi16>, bits = dense<[true, false]> : vector<2xi1>,
   complex = dense<(1.0, 2.0)> : tensor<complex<f32>>, text = dense<["a", "b>"]> : tensor<2x!u.s>,
   wide = -170141183460469231731687303715884105728 : i128, unsigned = 255 : ui8, long = 1.5 : f80,
-  array = array<i32: 1, -2>, floats = array<f32: 1.5>, empty = array<i64>, nested = [{a = [@x::@y]}, unit, @"a b"],
+  array = array<i32: 1, -2>, floats = array<f32: 1.5>, empty = array<i64>, 
+  nested = [{a = [@x::@y]}, unit, @"a b"],
   type = (i1) -> ((i2) -> i3), layout = memref<2x?xf8E4M3FN, strided<[?, 1], offset: 3>, 1>,
   mapped = memref<2x2xbf16, affine_map<(d0, d1) -> (d1, d0)>>, own = #u.attr<#map, "]">, typed = "s" : i32,
   resource = dense_resource<blob> : tensor<1xi32>, place = loc("f":1:2)
@@ -79,6 +80,14 @@ def test_mlir_reads_our_text_as_it_reads_the_original(mlir_opt):
 )
 def test_spellings_of_one_attribute_are_equal(one, other):
     assert parse_attribute(one) == parse_attribute(other)
+
+
+def test_an_alias_means_what_its_own_file_says():
+    for value in (1, 2):
+        module = parse_module(f'#a = {value}\n"u.a"() {{v = #a}} : () -> ()\n')
+        assert module.body.first.attr("v").value == value
+    with pytest.raises(ParseError):
+        parse_module('"u.a"() {v = #a} : () -> ()\n')
 
 
 def test_types_are_shared_and_immutable():

@@ -100,7 +100,7 @@ def linearize(machine: Machine, op: Operation, operands: list[Datum]) -> Sequenc
     for index, size in zip(indices[1:], basis[len(basis) - len(indices) + 1 :]):
         total = _combine("+", _combine("*", total, size), index)
     promised = list(zip(reversed(indices), reversed(basis)))
-    if op.attr("disjoint") is None:  # only an outer bound promises anything
+    if getattr(op.attr("disjoint"), "text", "false") == "false":  # only an outer bound promises anything
         promised = promised[len(indices) - 1 :]
     return [_spoilt(total, any_of(negate(index.value.ult(size.value)) for index, size in promised))]
 

@@ -52,14 +52,13 @@ def copy(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Dat
     source, target = operands
     machine.undefined_if(source.shape != target.shape)
     if set(source.buffers) & set(target.buffers):
-        # Nothing says what overlapping views give: the lowering is `memcpy`, or a loop.
+        # Overlap is undefined for the usual lowering, `memcpy`; as the op does not say so, it yields no finding.
         sources, targets = (offsets_in(memref.shape, memref.strides) for memref in operands)
         distance = target.base.value - source.base.value
         clashes = {a - b for i, a in enumerate(sources) for j, b in enumerate(targets) if i != j}
         overlap = any_of(distance.eq(clash) for clash in clashes)
-        if overlap is not False:
-            machine.unsure_if(overlap)
-            machine.unprovable = "a copy between views that may overlap"
+        machine.unsure_if(overlap)
+        machine.undefined_if(overlap)
     machine.memory.fill(target, machine.memory.contents(source, shaped_type(op.operands[0]).element).elements)
     return []
 
