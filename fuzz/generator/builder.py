@@ -59,6 +59,9 @@ class Builder:
         self.depth, self.trips = 0, 1
         self.may_branch = True
         """The current region may have several blocks."""
+        self.containers = palette.containers
+        self.taste = chance.below(60) if palette.flags else 0
+        """Picks the flags that most ops of the function get, since patterns want them on several ops."""
         self.visible: list[Value] = []
         """The computed values in scope, oldest first."""
         self.scope_start = 0
@@ -133,8 +136,10 @@ class Builder:
                 statement.build(self)
             self.left = min(self.left, before - 1)
 
+        containers, self.containers = self.containers, (None,) if pure else self.containers
         if deck:
             self.chance.repeat(step, lambda: self.left > stop)
+        self.containers = containers
 
     def fill_some(self, least: int = 0, pure: bool = False) -> None:
         """Fill a nested body with a part of what is left."""

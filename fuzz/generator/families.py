@@ -81,7 +81,7 @@ def _shapes(
     shaped = [type for type in options.chosen_types if isinstance(type, ShapedType)]
     if not shaped:
         shapes = tuple(map(tuple, chance.sample(family["shapes"], chance.pick((1, 1, 2)))))
-        kinds = ["scalar"] if options.types else chance.pick(family["containers"])
+        kinds: Any = ["scalar"] if options.types else chance.pick(family["containers"])
         return shapes, tuple(None if kind == "scalar" else kind for kind in kinds)
     containers = [getattr(type, "kind", None) for type in options.chosen_types]
     shapes = tuple(tuple(filter(None, type.shape)) for type in shaped)

@@ -20,7 +20,7 @@ _SMALL_MODULE = 60
 
 
 def mutate(chance: Chance, source: Operation, donors: Sequence[Operation] = ()) -> Operation:
-    """A copy of `source` with a few changes, which irfuzz's verifier accepts; the tool's has the last word."""
+    """A copy of `source` with a few changes. irfuzz's verifier accepts it; the tool's has the last word."""
     for _ in range(_ATTEMPTS):
         mutant = _excerpt(chance, source)
         wanted = chance.pick((1, 1, 2, 2, 3, 5))
@@ -89,7 +89,7 @@ def _numbers_near(op: Operation) -> list[int]:
 
 def _put_to_use(chance: Chance, new: Operation) -> None:
     """Later ops take a result of `new` in place of another value."""
-    places = []
+    places: list[tuple[Operation, int, Value]] = []
     later = new.next
     while later is not None and len(places) < 8:
         places += [

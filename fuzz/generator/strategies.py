@@ -37,14 +37,14 @@ class _Drawn(Chance):
         return self.below(1 << width)
 
     def repeat(self, step: Callable[[], object], wanted: Callable[[], bool]) -> None:
-        while wanted() and self._draw(_one_step(self, step)):
+        while wanted() and self._draw(_one_step(step)):
             pass
 
 
 @st.composite
-def _one_step(draw: st.DrawFn, chance: Chance, step: Callable[[], object]) -> bool:
+def _one_step(draw: st.DrawFn, step: Callable[[], object]) -> bool:
     """A draw of its own, which the shrinker can delete whole."""
-    if not chance.odds(0.96):
+    if not draw(_below(25)):
         return False
     step()
     return True

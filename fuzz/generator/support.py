@@ -20,7 +20,7 @@ from ircore.types import F16, F32, I16, I32, INDEX
 
 _SAMPLES = 3
 """Of each written statement, since they have variants."""
-_BARE = Palette((), (I32, F32), shapes=((2, 3),), constants=0, barred=frozenset(DEFINITIONS))
+_BARE = Palette((), (I32, F32), shapes=((2, 3),), constants=0, barred=frozenset({*DEFINITIONS, *WRITTEN}))
 _FLAGGED_STATEMENTS = {"scf.for/unsigned": "unsignedCmp"}
 
 

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from fuzz.generator.builder import Builder
 from fuzz.generator.statements.affine_maps import MapOperands, expression, plus, times
-from fuzz.generator.statements.buffers import buffer
+from fuzz.generator.statements.buffers import INTEGER_UPDATES, buffer
 from fuzz.generator.statements.flow import accumulated, initial_values, next_values, outcomes
 from fuzz.generator.statements.registry import statement
+from fuzz.generator.statements.scalar import converted
 from fuzz.generator.statements.slices import shape_of
-from fuzz.generator.statements.spelling import affine_for_properties
+from fuzz.generator.statements.spelling import affine_for_properties, affine_map, listed
 from fuzz.generator.statements.structured import alternatives, types_of
 from ircore import Value
 from ircore.affine import header_text
-from ircore.types import INDEX, element_type
+from ircore.attributes import DenseElementsAttr
+from ircore.types import I32, INDEX, IntegerType, ShapedType, element_type
 
 _UNKNOWN_RANGE = (0, 1)
 """A counter with a dynamic bound is taken to be this small, and other inputs run out of bounds."""
@@ -178,6 +180,32 @@ def over_values(b: Builder) -> None:
     _loops(b, [b.chance.between(1, 5) for _ in range(b.chance.pick((1, 1, 2)))], (), initial_values(b, 0))
 
 
+@statement("affine.parallel", cost=5, nests=True)
+def parallel(b: Builder) -> None:
+    """Its body only computes, and its reduction is on integers, so the order of the trips is free."""
+    chance, type = b.chance, b.scalar_type(lambda type: isinstance(type, IntegerType), I32)
+    rank, operands = chance.pick((1, 1, 2)), MapOperands()
+    lows = [chance.pick((0, 0, 1, -2)) for _ in range(rank)]
+    highs: list[list[object]] = [[low + chance.between(0, 4)] for low in lows]
+    if chance.odds(0.3):
+        highs[0].append(operands.symbol(b.argument(INDEX)))
+    with b.nested([INDEX] * rank, trips=8) as (region, counters):
+        b.show(filter(None, [converted(b, chance.pick(counters), type)]))
+        b.fill(chance.below(3), pure=True)
+        b.emit("affine.yield", outcomes(b, [type]))
+    groups = DenseElementsAttr(map(len, highs), ShapedType("tensor", [rank], I32))
+    upper = operands.map([each for high in highs for each in high])
+    properties = listed(
+        [
+            f"lowerBoundsGroups = dense<1> : tensor<{rank}xi32>, lowerBoundsMap = {affine_map(0, lows)}",
+            f"upperBoundsGroups = {groups}, upperBoundsMap = {upper}",
+            f"reductions = [{INTEGER_UPDATES[chance.pick(('addi', 'muli', 'ori', 'andi'))]}]",
+            f"steps = {[chance.pick((1, 1, 2, 3)) for _ in lows]}",
+        ]
+    )
+    b.emit("affine.parallel", operands.values, [type], properties, [region])
+
+
 @statement("affine.if", cost=3, nests=True)
 def branch(b: Builder) -> None:
     chance, operands = b.chance, MapOperands()
@@ -186,9 +214,9 @@ def branch(b: Builder) -> None:
         variables.append(
             operands.symbol(b.argument(INDEX) if chance.odds(0.85) else b.constant(INDEX, chance.below(5)))
         )
-    constraints = ", ".join(
-        f"{plus(expression(b, variables, chance.below(3)), chance.between(-3, 2))} {chance.pick(('>=', '>=', '=='))} 0"
-        for _ in range(chance.between(1, 2))
+    sides = (expression(b, variables, chance.below(3)) for _ in range(chance.between(1, 2)))
+    constraints = listed(
+        f"{plus(side, chance.between(-3, 2))} {chance.pick(('>=', '>=', '=='))} 0" for side in sides
     )
     regions, types = alternatives(b, 2, "affine.yield")
     if not types and chance.odds(0.5):

@@ -58,7 +58,8 @@ def expression(b: Builder, variables: Sequence[str], depth: int) -> str:
     if kind == 1:
         return times(inner, chance.pick((2, 4, -1, 3, -2, 6, 8)))
     if kind < 4:
-        return f"{inner} + {times(expression(b, variables, chance.below(depth)), chance.pick((1, -1, 2, 4, -4)))}"
+        other = expression(b, variables, chance.below(depth))
+        return f"{inner} + {times(other, chance.pick((1, -1, 2, 4, -4)))}"
     return f"({inner}) {chance.pick(('floordiv', 'mod', 'ceildiv'))} {chance.pick((2, 4, 3, 8, 6))}"
 
 

@@ -25,7 +25,7 @@ from fuzz.generator.statements.spelling import affine_for_properties, affine_map
 from ircore import Operation, Value
 from ircore.attributes import DenseElementsAttr, TypeAttr
 from ircore.symbols import symbol_name
-from ircore.types import INDEX, IntegerType, ShapedType, element_type
+from ircore.types import INDEX, IntegerType, ShapedKind, ShapedType, element_type
 
 _ALLOCATIONS = ("memref.alloca", "memref.alloc")
 # The values of `arith::AtomicRMWKind`.
@@ -143,6 +143,19 @@ def load(b: Builder) -> None:
     read_element(b, buffer(b))
 
 
+@statement("memref.load/again", cost=4)
+def load_again(b: Builder) -> None:
+    """The same load twice, around something that may change the element."""
+    source = buffer(b)
+    place, element = positions(b, source), element_type(source.type)
+    b.make("memref.load", [source, *place], element)
+    if b.chance.odds(0.6) and b.allows("memref.store"):
+        b.emit("memref.store", [b.argument(element), source, *place])
+    else:
+        b.fill(b.chance.between(1, 3))
+    b.make("memref.load", [source, *place], element)
+
+
 @statement("memref.store", cost=2)
 def store(b: Builder) -> None:
     target = buffer(b)
@@ -239,7 +252,7 @@ def reshape(b: Builder, name: str) -> None:
 @statement("memref.dim tensor.dim", cost=8, nests=True)
 def dynamic_sum(b: Builder, name: str) -> None:
     """A loop over a value whose size its type does not tell."""
-    kind = "memref" if name == "memref.dim" else "tensor"
+    kind: ShapedKind = "memref" if name == "memref.dim" else "tensor"
     element = b.scalar_type()
     type = ShapedType(kind, [None], element)
     if b.chance.odds(0.5) or b.palette.sealed:

@@ -9,9 +9,10 @@ from fuzz.generator.signatures import Instance, instances, is_float, is_index, i
 from fuzz.generator.statements.registry import statement
 from ircore import Value
 from ircore.dialects import DEFINITIONS, Effect, OpDefinition, Signature, Trait
-from ircore.types import F32, I1, INDEX, ShapedType, Type, element_type, with_element
+from ircore.types import F16, F32, I1, INDEX, FloatType, ShapedType, Type, element_type, with_element
 
 _SHIFTS = ("arith.shli", "arith.shrsi", "arith.shrui", "index.shl", "index.shrs", "index.shru")
+_SCALE = FloatType("f8E8M0FNU")
 _OFTEN_POISON = ("arith.fptosi", "arith.fptoui", "math.clampf")
 
 
@@ -31,7 +32,7 @@ def apply(b: Builder, definition: OpDefinition) -> None:
 
     def fits(type: Type) -> bool:
         if isinstance(type, ShapedType):
-            return elementwise and type.element in by_operand and not is_buffer(type)
+            return elementwise and type.kind in b.containers and type.element in by_operand
         return type in by_operand
 
     seed = b.recent(fits)
@@ -39,7 +40,7 @@ def apply(b: Builder, definition: OpDefinition) -> None:
         like = seed.type
         operand_types, result_types = chance.pick(by_operand[element_type(like)])
     else:
-        kind = chance.pick(b.palette.containers) if elementwise else None
+        kind = chance.pick(b.containers) if elementwise else None
         like = ShapedType(kind, chance.pick(b.palette.shapes), I1) if kind else I1
         operand_types, result_types = chance.pick(every)
     if isinstance(like, ShapedType):
@@ -75,6 +76,8 @@ def _operands(b: Builder, types: tuple[Type, ...], seed: Value | None, guard: Gu
     if guard is not None and b.dares():
         guard = None
     free = types[:-1] if guard else types
+    if seed is None and free and b.palette.constants < 1 and not chance.odds(0.15):
+        seed = b.argument(free[0])  # or the op, and all that follows from it, might be a mere constant
     places = [place for place, type in enumerate(free) if seed is not None and type is seed.type]
     place = (chance.pick(places) if chance.odds(0.5) else places[0]) if places else None
     operands: list[Value] = []
@@ -135,7 +138,8 @@ def _options(b: Builder, definition: OpDefinition) -> tuple[str, bool]:
             if not (b.chance.odds(b.palette.flags) and b.allows(f"{definition.name}:{option.name}")):
                 continue
             flagged = True
-        entries.append(f"{option.name} = {b.chance.pick(option.values)}")
+        choice = b.chance.below(len(option.values)) if option.required or b.chance.odds(0.3) else b.taste
+        entries.append(f"{option.name} = {option.values[choice % len(option.values)]}")
     return ", ".join(entries), flagged
 
 
@@ -178,13 +182,20 @@ def round_trip(b: Builder) -> None:
         return
     if width_of(middle) > width_of(outer) and chance.odds(0.5):
         outer, middle = middle, outer
-    kind = chance.pick(b.palette.containers)
+    kind = chance.pick(b.containers)
     value = b.variable(ShapedType(kind, chance.pick(b.palette.shapes), outer) if kind else outer)
     for element in (middle, outer):
         name = "arith.extf" if width_of(element) > width_of(element_type(value.type)) else "arith.truncf"
         contracts = chance.odds(0.65) and b.allows(f"{name}:fastmath")
         properties = "fastmath = #arith.fastmath<contract>" * contracts
         value = b.make(name, [value], with_element(value.type, element), properties)
+
+
+@statement("arith.{scaling_extf,scaling_truncf}", pure=True, needs=lambda type: type is _SCALE)
+def scaling_cast(b: Builder, name: str) -> None:
+    narrow = b.scalar_type(lambda type: is_float(type) and width_of(type) < 32 and type is not _SCALE, F16)
+    source, result = (narrow, F32) if name == "arith.scaling_extf" else (F32, narrow)
+    b.make(name, [b.operand(source), b.operand(_SCALE)], result)
 
 
 @statement("duplicate")

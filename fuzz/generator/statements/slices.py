@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from fuzz.generator.builder import Builder
 from fuzz.generator.palette import Shape
-from fuzz.generator.statements.spelling import array, segments
+from fuzz.generator.statements.spelling import array, listed, segments
 from ircore import Value
 from ircore.attributes import DYNAMIC
 from ircore.types import INDEX, ShapedKind, ShapedType, Type, element_type
@@ -77,11 +77,21 @@ class Slice(NamedTuple):
         return [offset for offset in self.offsets if isinstance(offset, Value)]
 
     def properties(self, shaped_operands: int) -> str:
-        offsets = [DYNAMIC if isinstance(offset, Value) else offset for offset in self.offsets]
-        return (
-            f"{segments(*[1] * shaped_operands, len(self.operands), 0, 0)}, static_offsets = {array(offsets)}, "
-            f"static_sizes = {array(self.sizes)}, static_strides = {array(self.strides)}"
-        )
+        return slice_properties(shaped_operands, self.offsets, self.sizes, self.strides)
+
+
+def slice_properties(shaped_operands: int, *lists: Sequence[int | Value]) -> str:
+    """`lists` are the offsets, the sizes and the strides."""
+    counts = [sum(isinstance(entry, Value) for entry in entries) for entries in lists]
+    named = (
+        f"static_{name} = {mixed_array(entries)}"
+        for name, entries in zip(("offsets", "sizes", "strides"), lists)
+    )
+    return listed([segments(*[1] * shaped_operands, *counts), *named])
+
+
+def mixed_array(entries: Sequence[int | Value]) -> str:
+    return array(DYNAMIC if isinstance(entry, Value) else entry for entry in entries)
 
 
 def draw_slice(b: Builder, shape: Shape, sizes: Sequence[int] | None = None) -> Slice:

@@ -32,4 +32,5 @@ def affine_map(dim_count: int, results: Iterable[object], symbol_count: int = 0)
 
 
 def affine_for_properties(lower: str, upper: str, step: int, operand_counts: Iterable[int]) -> str:
-    return f"lowerBoundMap = {lower}, {segments(*operand_counts)}, step = {step} : index, upperBoundMap = {upper}"
+    bounds = f"lowerBoundMap = {lower}, upperBoundMap = {upper}"
+    return f"{bounds}, step = {step} : index, {segments(*operand_counts)}"

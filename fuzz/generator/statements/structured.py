@@ -1,11 +1,13 @@
 """`scf` branches and sequential loops."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from fuzz.generator.builder import Builder
 from fuzz.generator.signatures import is_integer
 from fuzz.generator.statements.flow import (
     Bounds,
+    accumulated,
     counter_type,
     draw_bounds,
     initial_values,
@@ -129,41 +131,67 @@ def perfect_nest(b: Builder) -> None:
     for_nest(b, bounds, initial_values(b, 0))
 
 
-@statement("scf.while", cost=8, nests=True)
-def while_loop(b: Builder) -> None:
-    """A counter ends the loop. Other values are carried, forwarded, dropped and repeated around it."""
+class _Counter(NamedTuple):
+    start: Value
+    limit: Value
+    step: int
+
+    def stepped(self, b: Builder, value: Value) -> Value:
+        return b.combine("arith.addi", value, self.step)
+
+    def test(self, b: Builder, value: Value) -> Value:
+        low, high = (value, self.limit) if self.step > 0 else (self.limit, value)
+        return compare(b, "sgt", high, low) if b.chance.odds(0.25) else compare(b, "slt", low, high)
+
+
+def _draw_counter(b: Builder) -> _Counter:
     chance, type = b.chance, counter_type(b)
-    downward = chance.odds(0.15)
-    step = chance.pick((1, 1, 2, 3, 4))
     start = small_value(b, type) if chance.odds(0.4) else b.constant(type, chance.pick((0, 0, 1, -2, 5)))
     limit = b.constant(type, chance.between(-1, 6)) if chance.odds(0.4) else small_value(b, type)
-    if limit.defining_op is None and limit not in b.ranges:
-        step = 1  # a longer one could jump over the end of the type
-    inits = chance.shuffled([start, *initial_values(b, 0)[:2]])
-    place = inits.index(start)
-    plain, steps_first = chance.odds(0.4), chance.odds(0.2)
+    is_small = limit.defining_op is not None and limit.defining_op.name != "affine.min"
+    # A long step could jump over the end of the type, and the loop would never stop.
+    step = chance.pick((1, 1, 2, 3, 4)) if is_small else 1
+    return _Counter(start, limit, -step if chance.odds(0.15) else step)
 
-    def stepped(counter: Value) -> Value:
-        return b.combine("arith.addi", counter, -step if downward else step)
 
-    with b.nested(types_of(inits), trips=5) as (before, arguments):
-        counter = stepped(arguments[place]) if steps_first else arguments[place]
-        low, high = (limit, counter) if downward else (counter, limit)
-        test = compare(b, "sgt", high, low) if chance.odds(0.25) else compare(b, "slt", low, high)
-        forwarded = [counter if index == place else value for index, value in enumerate(arguments)]
-        if not plain:
-            b.fill_some()
-            others = [value for value in forwarded if value is not counter and not chance.odds(0.3)]
-            forwarded = [counter, *others, *result_values(b, 2)]
-            forwarded = chance.shuffled([*forwarded, *chance.sample([*forwarded, test], chance.below(2))])
+@statement("scf.while/counted", cost=8, nests=True)
+def counted_while(b: Builder) -> None:
+    """An `scf.for` in disguise."""
+    counter = _draw_counter(b)
+    inits = initial_values(b, 0)[:2]
+    place = b.chance.between(0, len(inits))
+    inits.insert(place, counter.start)
+    with b.nested(types_of(inits)) as (before, arguments):
+        b.emit("scf.condition", [counter.test(b, arguments[place]), *arguments])
+    with b.nested(types_of(inits), trips=5) as (after, arguments):
+        b.fill_some()
+        values = next_values(b, [*arguments[:place], *arguments[place + 1 :]])
+        values.insert(place, counter.stepped(b, arguments[place]))
+        b.emit("scf.yield", values)
+    b.emit("scf.while", inits, types_of(inits), regions=[before, after])
+
+
+@statement("scf.while", cost=8, nests=True)
+def while_loop(b: Builder) -> None:
+    """Both regions work. Beside the counter, values are carried, forwarded, dropped and repeated."""
+    chance, counter = b.chance, _draw_counter(b)
+    inits, steps_first = initial_values(b, 0)[:2], chance.odds(0.25)
+    with b.nested(types_of([counter.start, *inits]), trips=5) as (before, (count, *carried)):
+        count = counter.stepped(b, count) if steps_first else count
+        test = counter.test(b, count)
+        b.fill_some(chance.pick((3, 0, 1)))
+        computed = result_values(b, 2)
+        repeated = chance.sample([*computed, *computed, *carried, count, test], chance.pick((0, 1, 1, 2)))
+        kept = [value for value in carried if value not in computed and not chance.odds(0.3)]
+        forwarded = chance.shuffled([count, *kept, *computed, *repeated])
         b.emit("scf.condition", [test, *forwarded])
     with b.nested(types_of(forwarded), trips=5) as (after, arguments):
-        counter = arguments[forwarded.index(counter)]
+        count = arguments[forwarded.index(count)]
+        if chance.odds(0.15):  # the loop's own test, or a relative of it
+            compare(b, chance.pick(("slt", "sge", "sgt", "sle", "ult")), count, counter.limit)
         b.fill_some()
-        counter = counter if steps_first else stepped(counter)
-        if plain:
-            values = next_values(b, [value for index, value in enumerate(arguments) if index != place])
-        else:
-            values = outcomes(b, [value.type for index, value in enumerate(inits) if index != place])
-        b.emit("scf.yield", [*values[:place], counter, *values[place:]])
-    b.emit("scf.while", inits, types_of(forwarded), regions=[before, after])
+        values = [
+            accumulated(b, value) if chance.odds(0.5) else value for value in outcomes(b, types_of(inits))
+        ]
+        b.emit("scf.yield", [count if steps_first else counter.stepped(b, count), *values])
+    b.emit("scf.while", [counter.start, *inits], types_of(forwarded), regions=[before, after])

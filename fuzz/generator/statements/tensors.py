@@ -11,12 +11,15 @@ from fuzz.generator.statements.slices import (
     extract_slice,
     insert_slice,
     of_kind,
+    position,
     positions,
     read_element,
     reshaped,
     shape_of,
     shaped_value,
+    slice_properties,
 )
+from ircore import Value
 from ircore.types import INDEX, element_type
 
 
@@ -50,6 +53,25 @@ def insert(b: Builder) -> None:
 def slice_out(b: Builder) -> None:
     source = shaped_value(b, "tensor")
     extract_slice(b, source, draw_slice(b, shape_of(source)))
+
+
+@statement("tensor.cast", cost=4)
+def dynamic_detour(b: Builder) -> None:
+    """A slice whose source or sizes the types do not tell, though a canonicalizer can work them out."""
+    source = shaped_value(b, "tensor")
+    shape = shape_of(source)
+    part = draw_slice(b, shape)._replace(dropped=())
+    if b.chance.odds(0.6):
+        vague = [None if b.chance.odds(0.6) else size for size in shape]
+        source = b.make("tensor.cast", [source], reshaped(source, vague), shown=False)
+    sizes = [b.constant(INDEX, size) if b.chance.odds(0.6) else size for size in part.sizes]
+    type = reshaped(source, [None if isinstance(size, Value) else size for size in sizes])
+    properties = slice_properties(1, part.offsets, sizes, part.strides)
+    operands = [source, *part.operands, *(size for size in sizes if isinstance(size, Value))]
+    piece = b.make("tensor.extract_slice", operands, type, properties, shown=False)
+    if b.chance.odds(0.3):
+        b.make("tensor.dim", [piece, position(b, len(shape))], INDEX)
+    b.make("tensor.cast", [piece], reshaped(source, part.sizes))
 
 
 @statement("tensor.insert_slice")

@@ -10,6 +10,7 @@ from fuzz.generator.statements.registry import statement
 from fuzz.generator.statements.slices import (
     draw_type,
     factors,
+    mixed_array,
     of_kind,
     position,
     reshaped,
@@ -18,7 +19,6 @@ from fuzz.generator.statements.slices import (
 )
 from fuzz.generator.statements.spelling import affine_map, array, dims, listed, segments
 from ircore import Value
-from ircore.attributes import DYNAMIC
 from ircore.types import F32, INDEX, IntegerType, ShapedType, Type, element_type
 
 _INTEGER_KINDS = ("add", "mul", "minsi", "minui", "maxsi", "maxui", "and", "or", "xor")
@@ -38,9 +38,8 @@ def _place(b: Builder, value: Value) -> tuple[list[Value], str, Type]:
     shape = shape_of(value)
     count = len(shape) - b.chance.below(len(shape))
     chosen = [position(b, size) if b.chance.odds(0.15) else b.chance.below(size) for size in shape[:count]]
-    static = array(DYNAMIC if isinstance(index, Value) else index for index in chosen)
     operands = [index for index in chosen if isinstance(index, Value)]
-    return operands, f"static_position = {static}", _part_type(value, shape[count:])
+    return operands, f"static_position = {mixed_array(chosen)}", _part_type(value, shape[count:])
 
 
 @statement("vector.extract")
@@ -132,7 +131,8 @@ def insert_strided_slice(b: Builder) -> None:
 
 
 def _kind(b: Builder, value: Value) -> str:
-    return f"kind = #vector.kind<{b.chance.pick(_FLOAT_KINDS if is_float(element_type(value.type)) else _INTEGER_KINDS)}>"
+    kinds = _FLOAT_KINDS if is_float(element_type(value.type)) else _INTEGER_KINDS
+    return f"kind = #vector.kind<{b.chance.pick(kinds)}>"
 
 
 @statement("vector.reduction")
@@ -183,10 +183,15 @@ def bitcast(b: Builder) -> None:
         b.make("vector.bitcast", [source], ShapedType("vector", [*leading, bits // width_of(other)], other))
 
 
+def _has_whole_bytes(value: Value) -> bool:
+    """Vectors of other elements have no agreed layout in memory."""
+    return width_of(element_type(value.type)) in (8, 16, 32, 64, 128)
+
+
 @statement("vector.{load,store}", cost=3)
 def access(b: Builder, name: str) -> None:
     target = buffer(b, least_rank=1)
-    if isinstance(target.type, ShapedType) and not target.type.extras:
+    if isinstance(target.type, ShapedType) and not target.type.extras and _has_whole_bytes(target):
         *leading, last = shape_of(target)
         size = b.chance.between(1, last)
         indices = [position(b, extent) for extent in (*leading, last - size + 1)]
@@ -206,6 +211,8 @@ def transfer(b: Builder, name: str) -> None:
     )
     target = on_tensor or buffer(b, least_rank=1)
     shape, element = shape_of(target), element_type(target.type)
+    if not on_tensor and not _has_whole_bytes(target):
+        return
     moved = list(range(len(shape))[-chance.between(1, 2) :])
     moved = chance.sample(range(len(shape)), len(moved)) if chance.odds(0.3) else moved
     sizes = {
@@ -217,7 +224,8 @@ def transfer(b: Builder, name: str) -> None:
         for dim, extent in enumerate(shape)
     ]
     type = ShapedType("vector", sizes.values(), element)
-    properties = f"in_bounds = [{listed(inside.values()).lower()}], permutation_map = {affine_map(len(shape), dims(moved))}"
+    permutation = affine_map(len(shape), dims(moved))
+    properties = f"in_bounds = [{listed(inside.values()).lower()}], permutation_map = {permutation}"
     if name == "vector.transfer_read":
         operands = [target, *indices, b.operand(element)]
         b.make(name, operands, type, f"{properties}, {segments(1, len(shape), 1, 0)}")
