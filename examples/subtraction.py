@@ -1,17 +1,19 @@
-"""Two rewrites of your own, one right and one wrong. Try `irfuzz run --rewrite subtraction.py:cancel`."""
+"""A right and a wrong rewrite. Try `irfuzz run --rewrite subtraction.py:to_addition`."""
 
 from ircore import Operation
+from ircore.attributes import IntegerAttr
 from ircore.rewriter import Rewriter
 
 
-def cancel(op: Operation, rewriter: Rewriter) -> bool:
-    """Rewrites `(x + y) - y` to `x`."""
-    if op.name != "arith.subi":
-        return False
-    total = op.operands[0].defining_op
-    if total is None or total.name != "arith.addi" or total.operands[1] is not op.operands[1]:
-        return rewriter.notify_match_failure(op, "nothing cancels")
-    rewriter.replace_op(op, [total.operands[0]])
+def to_addition(op: Operation, rewriter: Rewriter) -> bool:
+    """Rewrites `x - c` to `x + (-c)`."""
+    source = op.operands[1].defining_op if op.name == "arith.subi" else None
+    value = source.attr("value") if source else None
+    if not isinstance(value, IntegerAttr):
+        return rewriter.notify_match_failure(op, "not the subtraction of a constant")
+    types = [op.result.type]
+    negated = rewriter.create("arith.constant", [], types, {"value": IntegerAttr(-value.value, value.type)})
+    rewriter.replace_op(op, rewriter.create("arith.addi", [op.operands[0], negated.result], types))
     return True
 
 

@@ -1,9 +1,9 @@
 from hypothesis import given
-from subtraction import cancel
+from subtraction import to_addition
 
 from fuzz.testing import assert_sound, programs
 
 
-@given(programs(ops=["arith.addi", "arith.subi"]))
-def test_cancel_is_sound(program):
-    assert_sound(cancel, program)
+@given(programs(ops=["arith.subi"]))
+def test_to_addition_is_sound(program):
+    assert_sound(to_addition, program)

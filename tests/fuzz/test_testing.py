@@ -45,10 +45,10 @@ def test_a_wrong_rewrite_fails_with_a_witness():
 def test_the_right_example_fires_and_passes():
     changed = []
 
-    @settings(max_examples=300)
-    @given(programs(ops=["arith.addi", "arith.subi"]))
+    @settings(max_examples=100)
+    @given(programs(ops=["arith.subi"]))
     def test(program):
-        changed.append(assert_sound(f"{EXAMPLES}/subtraction.py:cancel", program).changed)
+        changed.append(assert_sound(f"{EXAMPLES}/subtraction.py:to_addition", program).changed)
 
     test()
     assert any(changed)
