@@ -1,5 +1,9 @@
 """The pytest API: `@given(programs())`, then `assert_sound(rewrite, program)`."""
 
+# The oracles would load these on first use, within one example's Hypothesis deadline.
+import networkx  # noqa: F401
+
+import oracles.refinement.decide  # noqa: F401
 from fuzz.generator.strategies import programs
 from fuzz.targets.rewrite import RewriteTarget
 from fuzz.targets.user import apply_pattern

@@ -1,6 +1,7 @@
 """`move-operation-dependencies` and `move-value-definitions`: hoist a backward slice."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from ircore.dialects import Effect
@@ -44,17 +45,14 @@ class SliceMover(Rewrite):
         sites = [(marked["op"], marked["ip"])] if "op" in marked and "ip" in marked else self.sites(function)
         for op, insertion_point in islice(sites, TRIES):
             promise = Promise(self.subject(op), insertion_point)
-            if self.rewriter.apply(lambda *_: self.fulfil(promise), op):  # noqa: B023
+            if self.rewriter.apply(partial(self.fulfil, promise), op):
                 self.promises.append(promise)
                 return
 
     def sites(self, function: Operation) -> Iterator[tuple[Operation, Operation]]:
         """Pairs with something to move. Users of an op with regions come first, as the hardest cases."""
         ops = by_lot(live_blocks(function, self.dominance))
-        ops.sort(
-            key=lambda op: not any(value.defining_op and value.defining_op.regions for value in op.operands)
-        )
-        for op in ops:
+        for op in sorted(ops, key=_uses_region_result, reverse=True):
             subject = self.subject(op)
             values = needed_values(subject) if isinstance(subject, Operation) else subject
             for point in self.points_above(op):
@@ -76,7 +74,7 @@ class SliceMover(Rewrite):
         inside = [block.first or op, *near[:-4:-1], *near[1:2]]
         return list(dict.fromkeys(outside + inside if lot(op) % 2 else inside + outside))
 
-    def fulfil(self, promise: Promise) -> bool:
+    def fulfil(self, promise: Promise, op: Operation, rewriter: Rewriter) -> bool:
         subject, insertion_point = promise
         if isinstance(subject, Operation):
             return self.move_dependencies(subject, insertion_point)
@@ -90,9 +88,7 @@ class SliceMover(Rewrite):
     def move_definitions(self, values: Sequence[Value], insertion_point: Operation) -> bool:
         block = insertion_point.parent
         if block is None or not runs_in_order(block):
-            return self.rewriter.notify_match_failure(
-                insertion_point, "the insertion point may be in a graph region"
-            )
+            return self.rewriter.notify_match_failure(insertion_point, "this may be a graph region")
         missing = self.backward_slice(values, insertion_point)
         ops = self.in_order(missing, block)
         if reason := self.obstacle(missing, ops, insertion_point):
@@ -168,6 +164,10 @@ class SliceMover(Rewrite):
 
     def effects(self, op: Operation) -> Effect:
         return ordering_effects(op)
+
+
+def _uses_region_result(op: Operation) -> bool:
+    return any(value.defining_op and value.defining_op.regions for value in op.operands)
 
 
 class MoveOperationDependencies(SliceMover):

@@ -38,10 +38,9 @@ class Timeline:
             return f"last in {self.name(holder)}"
         return f"before {self.name(following)} in {self.name(holder)}"
 
-    def lines(self, fault: int | None) -> list[str]:
-        """The events around the one at fault, which is marked; with None, the last ones."""
-        middle = len(self.events) if fault is None else fault
-        shown = range(max(middle - _SHOWN, 0), min(middle + _SHOWN + 1, len(self.events)))
+    def lines(self, fault: int) -> list[str]:
+        """The events around the one at fault, which is marked. One past the last stands for the end."""
+        shown = range(max(fault - _SHOWN, 0), min(fault + _SHOWN + 1, len(self.events)))
         lines = [
             f"{'>' if at == fault else ' '} {at + 1:3} {self._describe(self.events[at])}" for at in shown
         ]
@@ -49,11 +48,9 @@ class Timeline:
             lines.insert(0, f"      ({shown.start} earlier events)")
         if shown.stop < len(self.events):
             lines.append(f"      ({len(self.events) - shown.stop} later events)")
-        return (
-            lines
-            if fault is not None
-            else [*lines, "> end the IR is not what these events make of the input"]
-        )
+        if fault == len(self.events):
+            lines.append("> end the IR is not what these events make of the input")
+        return lines
 
     def _describe(self, event: Event) -> str:
         name = self.name(event.item)
