@@ -52,7 +52,7 @@ def _result(tool: Tool, reply: Reply) -> Outcome:
         problem = Problem("invalid-ir", "verifier", "the tool's output is not MLIR", "the output is not MLIR")
         return Outcome(problem=problem, after_text=reply.log[:10_000])
     after = _parsed(tool, reply.ir)
-    problem = after and verifier.verify(after)
+    problem = verifier.verify(after) if after else None
     if after and not problem:
         return Outcome(after, verified=True)
     if problem and problem.oracle == "dominance":  # the same in every MLIR, and xDSL does not check it

@@ -51,13 +51,8 @@ def run(
     with _started(command, cwd) as child:
         meter = _Meter(child.pid, timeout, MAX_MEMORY + 100 * len(data))
         stdout, stderr, exceeded = _communicate(child, data, meter, MAX_OUTPUT + 50 * len(data))
-    return Finished(
-        child.returncode,
-        stdout.decode(errors="surrogateescape"),
-        stderr.decode(errors="replace"),
-        exceeded,
-        meter.computed + meter.slept,
-    )
+    out, err = (stream.decode(errors="replace") for stream in (stdout, stderr))
+    return Finished(child.returncode, out, err, exceeded, meter.computed + meter.slept)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ _UNKNOWN_SYNTAX = re.compile(r"is unknown|not found|unregistered|unknown (?:type
 _SOURCE_LINE = re.compile(r'"[^"]*":(\d+):\d+')
 
 
-@dataclass
+@dataclass(eq=False)
 class Chunk:
     """One module of a file: a valid `module`, or an `error` that names the file and line."""
 
@@ -63,17 +63,16 @@ class Reader:
         return self.read_all([path])[path]
 
     def read_text(self, text: str | bytes, file: str) -> list[Chunk]:
-        waiting: list[tuple[Chunk, str]] = []
-        chunks = self._begin(
-            text.encode(errors="surrogateescape") if isinstance(text, str) else text, file, waiting
-        )
-        self._finish(waiting)
+        data = text.encode(errors="surrogateescape") if isinstance(text, str) else text
+        texts: dict[Chunk, str] = {}
+        chunks = self._begin(data, file, texts)
+        self._finish(texts)
         return chunks
 
     def read_all(self, paths: Iterable[P]) -> dict[P, list[Chunk]]:
-        """The chunks of each file. All that need the real parser share one process."""
+        """The chunks of each file. They share one process, or need none if all is valid generic form."""
         files: dict[P, list[Chunk]] = {}
-        waiting: list[tuple[Chunk, str]] = []
+        texts: dict[Chunk, str] = {}
         for path in dict.fromkeys(paths):
             name = "<stdin>" if str(path) == "-" else str(path)
             try:
@@ -81,55 +80,60 @@ class Reader:
             except InputError as error:
                 files[path] = [Chunk(name, error=str(error))]
             else:
-                files[path] = self._begin(data, name, waiting)
-        self._finish(waiting)
+                files[path] = self._begin(data, name, texts)
+        self._finish(texts)
         return files
 
-    def _begin(self, data: bytes, file: str, waiting: list[tuple[Chunk, str]]) -> list[Chunk]:
-        """Adds to `waiting` the chunks that are left to the real parser."""
+    def _begin(self, data: bytes, file: str, texts: dict[Chunk, str]) -> list[Chunk]:
+        """Does what irfuzz can do alone, and adds to `texts` each chunk that has no error yet."""
         if data.startswith(BYTECODE_MAGIC):
             return [self._read_bytecode(file, data)]
-        chunks = [(Chunk(file, line), text) for line, text in split_chunks(data)]
-        waiting += [(chunk, text) for chunk, text in chunks if not self._read_generic(chunk, text)]
-        return [chunk for chunk, _ in chunks]
+        chunks = []
+        for line, text in split_chunks(data):
+            chunks.append(chunk := Chunk(file, line))
+            self._read_generic(chunk, text)
+            if chunk.error is None:
+                texts[chunk] = text
+        return chunks
 
-    def _finish(self, waiting: list[tuple[Chunk, str]]) -> None:
-        if waiting:
-            replies = self.tool.runner(locations=True).each([without_locations(text) for _, text in waiting])
-            for (chunk, _), reply in zip(waiting, replies):
+    def _finish(self, texts: dict[Chunk, str]) -> None:
+        """Once the real parser must run, it verifies the generic chunks too: it knows every op's rules."""
+        if texts and (self.parser_is_named or any(chunk.module is None for chunk in texts)):
+            replies = self.tool.runner(locations=True).each(list(map(without_locations, texts.values())))
+            for chunk, reply in zip(texts, replies):
                 self._take(chunk, reply)
 
-    def _read_generic(self, chunk: Chunk, text: str) -> bool:
-        """Whether that settles it. Unless the user names a parser, valid generic form starts no process."""
+    def _read_generic(self, chunk: Chunk, text: str) -> None:
+        """Leaves the chunk with neither module nor error where only a real parser can tell."""
         parse = self.tool.parse if self.named and has_kinds(text) else parse_module
         try:
             check_nesting(text, chunk.file, chunk.first_line)
             module = parse(text, chunk.file, chunk.first_line)
         except ParseError as error:
-            if isinstance(error, LimitError):
-                chunk.error = str(error)
-            return chunk.error is not None
+            chunk.error = str(error) if isinstance(error, LimitError) else None
+            return
         violation = first_violation(module)
         if violation is None:
             chunk.module, chunk.parser = module, _OWN_PARSER
-            return not self.parser_is_named
-        # The rules of dominance are the same in every MLIR; on others, the real verifier has the last word.
-        if violation.oracle == "dominance":
+        elif violation.oracle == "dominance":  # the only rules that are the same in every MLIR
             chunk.error, chunk.parser = f"{chunk.file}:{violation.op.line}: {violation}", _OWN_PARSER
-        return chunk.error is not None
 
     def _take(self, chunk: Chunk, reply: Reply) -> None:
-        chunk.parser = None if reply.fault or reply.skipped else self.tool.executable
-        if not reply.ir:
-            error = reply.error
-            place = f"{chunk.first_line + error.line - 1}:{error.column}" if error.line else chunk.first_line
-            chunk.module = None
-            chunk.error = f"{chunk.file}:{place}: {error.message} (read by {Path(self.tool.executable).name})"
-        elif chunk.module is None and (module := self._convert(chunk, reply.ir)):
-            for op in module.walk():
+        answered = not (reply.fault or reply.skipped)
+        if reply.ir and chunk.module:
+            chunk.parser = self.tool.executable
+        elif reply.ir:
+            module = self._convert(chunk, reply.ir)
+            for op in module.walk() if module else ():
                 line = position_in(op.location or "")[0]
                 op.line = chunk.first_line + max(line - reply.first_line, 0) if line else 0
                 _drop_locations(op)
+        elif chunk.module is None or (answered and not _UNKNOWN_SYNTAX.search(reply.error.message)):
+            # Generic form from another version stands, where all that this parser lacks is a name.
+            error = reply.error
+            place = f"{chunk.first_line + error.line - 1}:{error.column}" if error.line else chunk.first_line
+            chunk.module, chunk.parser = None, self.tool.executable if answered else None
+            chunk.error = f"{chunk.file}:{place}: {error.message} (read by {Path(self.tool.executable).name})"
 
     def _read_bytecode(self, name: str, data: bytes) -> Chunk:
         chunk = Chunk(name)

@@ -12,6 +12,7 @@ KINDS = (
     *("addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu"),
     *("minimumf", "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori"),
 )
+OWN_NUMBERS = {number: number for number in range(len(KINDS))}
 PROBE = [
     f"func.func @f(%v: {type}, %m: memref<{type}>) {{\n"
     f"  %0 = memref.atomic_rmw {kind} %v, %m[] : ({type}, memref<{type}>) -> {type}\n  return\n}}\n"

@@ -8,7 +8,7 @@ from functools import cache
 from fuzz.tools.batch import Runner
 from fuzz.tools.diagnostics import fault_of, first_error
 from fuzz.tools.process import run
-from fuzz.tools.reduction_kinds import KINDS, PROBE, has_kinds, renumber
+from fuzz.tools.reduction_kinds import KINDS, OWN_NUMBERS, PROBE, has_kinds, renumber
 from ircore import InputError, Operation, parse_module, print_op
 
 _PROBE_SECONDS = 8
@@ -69,7 +69,8 @@ class Tool:
 
     @property
     def version(self) -> str:
-        return _version(self.executable)
+        lines = _ask(self.executable, "--version").splitlines()
+        return next((line.strip()[:200] for line in lines if "version" in line.lower()), "unknown")
 
     def offers(self, flag: str) -> bool:
         """Whether `--help` lists a flag, and each option in `--pass=option=1 other`."""
@@ -108,7 +109,7 @@ class Tool:
         """The generic form, spelt as this tool reads it."""
         properties = _probe(self.executable).properties
         text = print_op(module, properties)
-        if has_kinds(text) and (numbers := _kind_numbers(self)) != _kind_numbers(None):
+        if has_kinds(text) and (numbers := _kind_numbers(self)) != OWN_NUMBERS:
             module = module.clone()
             renumber(module, numbers)
             text = print_op(module, properties)
@@ -151,9 +152,8 @@ def _probe(executable: str) -> _Manner:
 
 
 @cache
-def _version(executable: str) -> str:
-    lines = run([executable, "--version"], timeout=_PROBE_SECONDS).stdout.splitlines()
-    return next((line.strip()[:200] for line in lines if "version" in line.lower()), "unknown")
+def _ask(executable: str, flag: str) -> str:
+    return run([executable, flag], timeout=_PROBE_SECONDS).stdout
 
 
 @cache
@@ -162,7 +162,7 @@ def _help(executable: str) -> dict[str, set[str]]:
     tool = Tool(executable)
     flags: dict[str, set[str]] = {name: set() for name in (_xdsl_passes(tool) if tool.is_xdsl else ())}
     options: set[str] = set()
-    for indent, name in _HELP_ENTRY.findall(run([executable, "--help"], timeout=_PROBE_SECONDS).stdout):
+    for indent, name in _HELP_ENTRY.findall(_ask(executable, "--help")):
         if len(indent) > 6:
             options.add(name)
         else:
@@ -172,16 +172,14 @@ def _help(executable: str) -> dict[str, set[str]]:
 
 @cache
 def _xdsl_passes(tool: Tool) -> frozenset[str]:
-    help = run([tool.executable, "--help"], timeout=_PROBE_SECONDS).stdout
+    help = _ask(tool.executable, "--help")
     listed = help.partition("Available passes are:")[2].partition("\n  -")[0]
     return frozenset("".join(listed.split()).split(","))
 
 
 @cache
-def _kind_numbers(tool: Tool | None) -> dict[int, int]:
+def _kind_numbers(tool: Tool) -> dict[int, int]:
     """For each of our numbers for a reduction kind, the tool's."""
-    if tool is None:
-        return {number: number for number in range(len(KINDS))}
     replies = tool.runner().each(PROBE, explain="nothing")
     found = (re.search(r"\bkind = (\d+)", reply.ir) for reply in replies)
     return {ours % len(KINDS): int(theirs[1]) for ours, theirs in enumerate(found) if theirs}

@@ -20,4 +20,4 @@ def first_violation(root: Operation) -> Invalid | None:
 
 def verify(module: Operation) -> Problem | None:
     violation = first_violation(module)
-    return violation and violation.problem()
+    return violation.problem() if violation else None

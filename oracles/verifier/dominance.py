@@ -8,6 +8,8 @@ from ircore import Block, Operation, Region, Value
 from ircore.dialects import Trait, has_trait, is_registered
 from oracles.verifier.invalid import Invalid
 
+_MANY_PREDECESSORS = 8
+
 
 def check_dominance(root: Operation) -> None:
     _check_regions(root, set())
@@ -56,6 +58,11 @@ def _dominator_tree(region: Region) -> dict[Block, list[Block]]:
     graph: networkx.DiGraph[Block] = networkx.DiGraph()
     graph.add_node(entry)
     graph.add_edges_from((block, successor) for block in region.blocks for successor in block.successors)
+    if any(len(block.uses) > _MANY_PREDECESSORS for block in region.blocks):
+        # networkx meets a block's predecessors in the order given. Deepest first, it climbs the tree once.
+        order = list(networkx.dfs_postorder_nodes(graph, entry))
+        graph.clear_edges()
+        graph.add_edges_from((block, successor) for block in order for successor in block.successors)
     parents = networkx.immediate_dominators(graph, entry)
     children: dict[Block, list[Block]] = {block: [] for block in (entry, *parents)}
     for block, parent in parents.items():

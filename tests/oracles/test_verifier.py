@@ -127,7 +127,7 @@ def test_finds_damage_that_no_text_can_show(damage, complaint):
 
 
 def test_takes_many_blocks_and_deep_nests():
-    chain = "".join(f"{jump(f'^b{i}')}^b{i}:\n{USE}" for i in range(5000))
+    chain = "".join(f"{jump(f'^b{i}', '^b0')}^b{i}:\n{USE}" for i in range(5000))
     nest = '"scf.execute_region"() ({\n' * 900 + USE + (YIELD + "}) : () -> ()\n") * 900
     module = parse_module(function(DEF + chain + nest + END))
     assert verify(module) is None

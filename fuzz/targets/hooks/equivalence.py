@@ -40,7 +40,7 @@ def _still_differ(tool: Tool, printed: str) -> bool:
         pair = list(tool.parse(printed).body)
     except ParseError:
         return False
-    return len(pair) == 2 and not _equivalent(*pair)
+    return len(pair) == 2 and not _equivalent(pair[0], pair[1])
 
 
 def _wrong(law: str, evidence: str = "") -> Outcome:

@@ -1,10 +1,9 @@
 """Small programs, and tools that go wrong on purpose."""
 
-import time
-
 import psutil
 
 from ircore import parse_module
+from tests import commands
 
 
 def function(name, op="arith.addi", type="i32"):
@@ -18,20 +17,11 @@ def function(name, op="arith.addi", type="i32"):
 
 
 def script(folder, body, name="fake-opt"):
-    path = folder / name
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return str(path)
+    return str(commands.script(folder / name, body))
 
 
 def faulty_opt(folder, fault):
-    """mlir-opt-22, but it runs the shell command `fault` on any input with an `arith.muli`."""
-    return script(
-        folder,
-        f"""input=$(cat)
-        case "$* $input" in *--cse*arith.muli*) {fault};; esac
-        printf '%s\\n' "$input" | mlir-opt-22 "$@" """,
-    )
+    return str(commands.wrapped_tool(folder, "mlir-opt-22", fault))
 
 
 def counting_opt(folder):
@@ -44,13 +34,6 @@ def counting_opt(folder):
         return count
 
     return script(folder, f'printf x >> {log}\nexec mlir-opt-22 "$@"'), runs
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def is_gone(pid):

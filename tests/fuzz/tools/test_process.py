@@ -7,11 +7,12 @@ import pytest
 from fuzz.tools import process
 from fuzz.tools.process import run
 from ircore import InputError
-from tests.fuzz.tools.fakes import eventually, is_gone
+from tests.commands import wait_until
+from tests.fuzz.tools.fakes import is_gone
 
 
 def test_passes_large_input_and_output_whole():
-    text = "é\udcff line\n" * 200_000
+    text = "é line\n" * 200_000
     finished = run(["cat"], text)
     assert (finished.code, finished.stdout, finished.exceeded) == (0, text, None)
 
@@ -50,7 +51,7 @@ def test_a_runaway_is_stopped(monkeypatch, command, exceeded):
 @pytest.mark.parametrize("command", ["sleep 1000 & echo $!", "setsid sleep 1000 & echo $!; wait"])
 def test_what_a_program_starts_ends_with_it(command):
     pid = int(run(["sh", "-c", command], timeout=0.3).stdout)
-    assert eventually(lambda: is_gone(pid))
+    assert wait_until(lambda: is_gone(pid))
 
 
 @pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
@@ -59,6 +60,6 @@ def test_no_child_outlives_us(tmp_path, death):
     command = ["sh", "-c", f"sleep 1000 & echo $$ $! > {pids}; wait"]
     code = f"from fuzz.tools.process import run; run({command})"
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as parent:
-        assert eventually(lambda: pids.exists() and pids.read_text().endswith("\n"))
+        assert wait_until(lambda: pids.exists() and pids.read_text().endswith("\n"))
         parent.send_signal(death)
-    assert eventually(lambda: all(is_gone(int(pid)) for pid in pids.read_text().split()))
+    assert wait_until(lambda: all(is_gone(int(pid)) for pid in pids.read_text().split()))

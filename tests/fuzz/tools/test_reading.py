@@ -70,6 +70,19 @@ def test_generic_form_starts_no_process(read):
     assert bad.is_invalid_beside(good)
 
 
+def test_the_parser_that_reads_before_also_verifies_a_generic_after(mlir_opt, tmp_path):
+    texts = {
+        "before": CUSTOM,
+        "splat": str(function("f", "tensor.splat")),
+        "newer": str(function("f", "arith.new")),
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    (before,), (splat,), (newer,) = Reader(tool=mlir_opt).read_all(tmp_path / name for name in texts).values()
+    assert "splat:4:" in splat.error and splat.is_invalid_beside(before)
+    assert identical(newer.module, function("f", "arith.new"))
+
+
 def test_many_files_share_a_process(mlir_opt, tmp_path):
     parser, runs = counting_opt(tmp_path)
     paths = [tmp_path / f"{number}.mlir" for number in range(30)]
