@@ -29,6 +29,8 @@ from ircore import InputError
 from reports.standing import Standing
 
 DEFAULT_SECONDS = 60
+MIN_SECONDS = 2
+"""Left for the workers, however long the tool took to probe."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,7 @@ def time_limit(settings: Settings) -> float | None:
 
 def run_campaign(settings: Settings, on_tick: Callable[[Standing], None]) -> Result:
     """Bad settings raise InputError before anything is written."""
-    limit = time_limit(settings)
-    setup = Setup(settings, read_plugins(settings), limit and time.time() + limit)
+    started, limit, plugins = time.time(), time_limit(settings), read_plugins(settings)
     named_targets(settings)
     versions = _versions(settings.tool)
     options, sources = generator_options(settings), read_sources(settings)
@@ -62,6 +63,7 @@ def run_campaign(settings: Settings, on_tick: Callable[[Standing], None]) -> Res
         ledger = Ledger(store, contents, known.findings, _new_run(settings, seed, versions, known), settings)
         ledger.save()  # whatever happens now, the next run makes other programs
         replays = [finding for finding in ledger.findings() if _is_tested(finding, settings)]
+        setup = Setup(settings, plugins, limit and max(started + limit, time.time() + MIN_SECONDS))
         loop, error = Loop(setup, search, ledger, workers, replays), None
         with _on_signal(lambda: setattr(loop, "interrupted", True)):
             try:

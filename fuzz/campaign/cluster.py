@@ -1,6 +1,7 @@
 """Workers on a Dask cluster. They need irfuzz and the tool under test, but no shared disk."""
 
 import logging
+import pickle
 import threading
 import time
 from collections.abc import Callable
@@ -57,7 +58,8 @@ class ClusterWorkers:
         return max(1, 2 * self._count)  # one task runs while the next is on its way
 
     def submit(self, task: Callable[[], T]) -> Future[T]:
-        future: Future[T] = self._executor.submit(_run_alone, task)
+        # As bytes, so that the scheduler need not load or look into it.
+        future: Future[T] = self._executor.submit(_run_alone, pickle.dumps(task))
         return future
 
     def interrupt(self) -> None:
@@ -68,8 +70,8 @@ class ClusterWorkers:
             self._client.close(timeout=1)
 
 
-def _run_alone(task: Callable[[], T]) -> T:
+def _run_alone(task: bytes) -> object:
     """A Dask worker may have several threads, but z3's context is the process's."""
     with _one_at_a_time:
         tune_process()
-        return task()
+        return pickle.loads(task)()

@@ -134,6 +134,7 @@ class _Child:
 def _serve(connection: Connection) -> None:
     """The worker's side. SIGTERM unwinds the task, which may still hand back what it has."""
     tune_process()
+    sys.unraisablehook = lambda _: None  # as when that signal lands in a `__del__`
     threading.Thread(target=_die_with_parent, args=[os.dup(0)], daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with suppress(KeyboardInterrupt, EOFError, ConnectionError):

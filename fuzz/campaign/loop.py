@@ -107,10 +107,15 @@ class Loop:
         return "random pipelines" if made_up else pass_label(target.passes, target.rewrite)
 
     def _wind_up(self) -> None:
+        """Takes what running tasks have so far. An exception in them may now be the interruption's doing."""
         self._workers.interrupt()
         wait([job.future for job in self._jobs], timeout=1)
-        for job in [job for job in self._jobs if job.future.done()]:
-            self._take(job)
+        for job in list(self._jobs):
+            future = job.future
+            if future.done() and not future.cancelled() and future.exception() is None:
+                if isinstance(harvest := future.result(), Harvest):
+                    harvest.faults.clear()
+                self._take(job)
         self._ledger.tick()
 
 

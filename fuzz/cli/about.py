@@ -74,8 +74,10 @@ def selftest(seed: Annotated[int, Option(metavar="N", min=0)] = 0, json: flags.J
     from fuzz.selftest import run_selftest
     from reports.terminal.console import show
     from reports.terminal.coverage import selftest_view
+    from reports.terminal.live import LiveView, Status
 
-    results = run_selftest(seed)
+    with LiveView() as live:
+        results = run_selftest(seed, lambda result: live.update(Status(f"tried {result.fault}")))
     caught = sum(result.caught for result in results)
     if json:
         print_json({"planted": len(results), "caught": caught, "faults": list(map(asdict, results))})

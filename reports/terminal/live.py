@@ -1,6 +1,7 @@
 """Progress on stderr: redrawn in a terminal, and elsewhere an occasional line for the log."""
 
 import time
+from dataclasses import dataclass
 from typing import Protocol, Self
 
 from rich.console import RenderableType
@@ -18,6 +19,22 @@ class Progress(Protocol):
 
     def news(self) -> list[str]:
         """All that has happened so far which a log should tell at once."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """Progress that is one line of text."""
+
+    words: str
+
+    def picture(self) -> RenderableType:
+        return text(self.words, "label")
+
+    def line(self) -> str:
+        return self.words
+
+    def news(self) -> list[str]:
+        return []
 
 
 class LiveView:
