@@ -13,7 +13,7 @@ class Fingerprint:
 
     kind: Kind
     culprit: str
-    """The blamed passes or rewrite, with switches but no other options. Empty for a crash that its frames identify."""
+    """The blamed rewrite, or passes with their switches. Empty for a crash that its frames identify."""
     complaint: str = ""
     """A crash's top frames, a miscompile's symptom, or what another oracle objects to."""
     features: tuple[str, ...] = ()

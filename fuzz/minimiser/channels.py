@@ -50,6 +50,8 @@ def region_channels(op: Operation) -> Iterator[Channel]:
         before, after = entries
         yield from _aligned([before.terminator], [op.results, after.arguments])
         yield from _aligned([op, after.terminator], [before.arguments], initial=True)
+    elif op.name == "scf.parallel":
+        yield from _aligned([op, op.body.terminator], [op.results], initial=True)
     elif carried := list(_aligned([op, *exits(op)], [op.results, *(b.arguments for b in entries)], True)):
         yield from carried
     elif op.results:

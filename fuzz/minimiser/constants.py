@@ -31,11 +31,11 @@ def from_bits(bits: int, type: Type) -> Attribute | None:
     return FloatAttr(bits, type) if isinstance(type, FloatType) else IntegerAttr(bits, type)
 
 
-def simpler_numbers(value: Attribute) -> list[Attribute]:
+def simpler_numbers(value: Attribute, positive: bool = False) -> list[Attribute]:
     """Values to try in place of a numeric attribute, simplest first."""
     if not isinstance(value, IntegerAttr | FloatAttr | DenseElementsAttr):
         return []
-    options = [number(small, value.type) for small in (0, 1, 2, -1)]
+    options = [number(small, value.type) for small in ((1, 2) if positive else (0, 1, 2, -1))]
     if isinstance(value, IntegerAttr):
         options += [IntegerAttr(other, value.type) for other in (3, 4)]
     elif isinstance(value, DenseElementsAttr):

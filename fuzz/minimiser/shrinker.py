@@ -14,11 +14,11 @@ from fuzz.minimiser.tidy import tidied
 from ircore import Operation, print_op
 from oracles.verifier import verify
 
-_BATCH_OPS = 400
-_MAX_BATCH = 40
+_BATCH_OPS = 800
+_MAX_BATCH = 64
 """Starting a tool costs about as much as judging this many ops, or this many tiny programs."""
-_SMALL = 40
-"""Up to this many ops, the passes of one stage share their batches."""
+_SMALL, _TINY = 40, 12
+"""Up to these many ops, the passes of one stage, or of all, share their batches."""
 
 Run = tuple[int, ...]
 """Edits to try together, by their positions in a sweep's list."""
@@ -75,16 +75,23 @@ class Shrinker:
         return self._best.program
 
     def shrink(self) -> Operation:
-        while any(self._run_stage(stage) for stage in STAGES):
+        while self._run_stages():
             pass
         self.step = "tidy"
-        for option in () if self._must_stop() else map(_Candidate.of, tidied(self.best)):
-            self._ask([option])
+        options = [] if self._must_stop() else [_Candidate.of(program) for program in tidied(self.best)]
+        for option in options:
+            self._ask(options if self._predicate.batched else [option])
             if self._answers[option.key]:
                 self._best = option
                 break
         self._on_step(self)
         return self.best
+
+    def _run_stages(self) -> bool:
+        """Stops at the first that makes progress, and says whether one did."""
+        if self._predicate.batched and self._best.size.ops <= _TINY:
+            return self._run_stage([one for stage in STAGES for one in stage])
+        return any(self._run_stage(stage) for stage in STAGES)
 
     def _run_stage(self, stage: Sequence[Pass]) -> bool:
         start = self._best

@@ -37,6 +37,10 @@ def keep_operands(op: Operation, kept: Sequence[bool]) -> None:
 
     op.set_operands(list(compress(op.operands, kept)))
     resize_segments(op, recounted)
+    if op.name == "scf.reduce":  # it has a region for each operand
+        for region in compress(op.regions, (not keep for keep in kept)):
+            region.blocks[0].erase()
+        op.regions = tuple(compress(op.regions, kept))
     if op.name == "linalg.generic":
         _keep_entries(op, "indexing_maps", kept)
     if (function := op.parent_op) and function.attr("res_attrs") and op in exits(function)[:1]:

@@ -53,13 +53,15 @@ def structures_in(program: Operation) -> set[str]:
 
 
 def essential_features(failure: Failure, trials: Trials) -> set[str]:
-    """The features of the first of these that the program has: ops that the target changed and that no
-    other could stand for; control flow; a class of changed ops; changed glue; changed observers."""
+    """The features of the first of these that the program has: divisions in a changed affine map; changed
+    ops that few others can stand for; control flow; a class of changed ops; changed glue or observers."""
     program, after = failure.program, failure.outcome.after
     ops = list(_working_ops(program))
     lost = Counter(map(_form, ops)) - Counter(map(_form, _working_ops(after)) if after else ())
     changed = [op for op in ops if _form(op) in lost]
     control = _control_ops(program) if failure.target.rewrite is None else []
+    if divisions := {feature for op in changed for feature in _divisions_in(op)}:
+        return divisions
     # What happens to the ops in a region that is rewritten says nothing of its own.
     leaves = [
         op for op in changed if op not in control and not set(changed).intersection(list(op.ancestors())[1:])
@@ -81,12 +83,19 @@ def _with_alternatives(op: Operation, role: Role) -> str:
 
 
 def _features_of(op: Operation) -> Iterator[str]:
+    yield from _divisions_in(op)
     if op.attr("unsignedCmp"):
         yield f"{op.name}+unsigned"
     else:
         yield "cf" if op.successors else op.name + "+flags" * _has_flags(op)
     if has_trait(op, Trait.LOOP) and any(_is_extreme(value.defining_op) for value in op.operands[:3]):
         yield f"{op.name}+extreme"
+
+
+def _divisions_in(op: Operation) -> list[str]:
+    """All ops with an affine map share the code for its operators."""
+    text = op.properties.text + op.attributes.text if op.name.startswith("affine.") else ""
+    return [f"affine {operator}" for operator in ("ceildiv", "floordiv", "mod") if f" {operator} " in text]
 
 
 def _has_flags(op: Operation) -> bool:

@@ -14,6 +14,8 @@ from oracles.outcome import Problem
 
 _DRIVERS = re.compile(r"PassAdaptor|PassManager|PatternApplicator|Greedily|Conversion|Legaliz|walk")
 """A stack that names only code through which every pass runs says nothing of whose fault it is."""
+_AFTERMATH = re.compile(r"[vV]erif|Printer")
+"""Where freed IR is next touched varies with the program."""
 
 
 def fingerprint_of(failure: Failure, trials: Trials) -> Fingerprint:
@@ -35,9 +37,11 @@ def rough_fingerprint(target: Target, problem: Problem) -> Fingerprint:
 
 def outline_of(target: Target, problem: Problem) -> Fingerprint:
     """All of a fingerprint that needs no look at the program."""
-    if problem.kind == "crash" and "::" in problem.signature and not _DRIVERS.search(problem.signature):
-        return Fingerprint("crash", "", problem.signature)
     culprit = target.rewrite or " ".join(map(_mode_of, steps_of(target.passes)))
+    if problem.kind == "crash" and _AFTERMATH.search(problem.signature):
+        return Fingerprint("crash", culprit, "leaves IR that crashes the verifier or the printer")
+    if problem.kind == "crash" and "::" in problem.signature and not _DRIVERS.search(problem.signature):
+        culprit = ""
     return Fingerprint(problem.kind, culprit, symptom_of(problem))
 
 

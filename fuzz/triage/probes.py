@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fuzz.minimiser.constants import constant_op
 from fuzz.minimiser.draft import Draft, Edit, edited
 from fuzz.minimiser.failure import Failure, Trials
-from ircore import DictionaryAttr, Operation
+from ircore import DictionaryAttr, Operation, Type, Value
 from ircore.attributes import IntegerAttr
 from ircore.dialects import DEFINITIONS
 from ircore.types import I1
@@ -29,6 +29,9 @@ def probe(failure: Failure, ops: Sequence[Operation], trials: Trials) -> dict[Op
     if len(ops) > _MAX_OPS:
         return roles
     edits = [Edit(_rename, op, name) for op in ops for name in _siblings(op)]
+    edits += [
+        Edit(_rename_with_two, op, name) for op in ops if _takes_zero_or_one(op) for name in _siblings(op)
+    ]
     edits += [Edit(_choose, op, bits) for op in ops if len(ops) > 1 for bits in _seen_values(op, failure)]
     programs = [edited(failure.program, [edit]) for edit in edits]
     for edit, found in zip(edits, trials.same(failure, programs, failure.target)):
@@ -57,6 +60,23 @@ def _rename(_: Draft, op: Operation, name: str) -> None:
     op.properties = DictionaryAttr({key: value for key, value in op.properties.items() if key in options})
 
 
+def _takes_zero_or_one(op: Operation) -> bool:
+    """The minimiser likes these constants, but most other ops are trivial or undefined on them."""
+    source = op.operands[-1].defining_op if len(op.operands) == 2 else None
+    value = source.attr("value") if source else None
+    return isinstance(value, IntegerAttr) and value.value in (0, 1)
+
+
+def _rename_with_two(draft: Draft, op: Operation, name: str) -> None:
+    _rename(draft, op, name)
+    op.set_operand(1, _constant(2, op.operands[1].type, op))
+
+
+def _constant(number: int, type: Type, user: Operation) -> Value:
+    assert user.parent is not None
+    return user.parent.insert(constant_op(IntegerAttr(number, type), type), user).result
+
+
 def _seen_values(op: Operation, failure: Failure) -> list[int]:
     """The last values of the op's type that the witness computes; one is likely to be its own."""
     witness = failure.problem.witness
@@ -69,6 +89,6 @@ def _seen_values(op: Operation, failure: Failure) -> list[int]:
 def _choose(draft: Draft, op: Operation, bits: int) -> None:
     assert op.parent is not None
     type = op.result.type
-    sides = [op.parent.insert(constant_op(IntegerAttr(n, type), type), op).result for n in (bits, bits ^ 1)]
+    sides = [_constant(number, type, op) for number in (bits, bits ^ 1)]
     select = Operation("arith.select", [draft.stand_in(I1, op), *sides], [type])
     draft.replace(op, op.parent.insert(select, op).results)

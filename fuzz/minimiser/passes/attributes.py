@@ -61,12 +61,18 @@ def simplify_attributes(program: Operation) -> Iterator[Edit]:
         options = {option.name: option.values for option in definition.options} if definition else {}
         for name, value in DictionaryAttr(op.properties, **op.attributes).items():
             if name not in options:
-                simpler = [*simpler_numbers(value), *_simpler_affine(value)]
+                simpler = [*simpler_numbers(value, _is_step(op, name)), *_simpler_affine(value)]
             elif _is_set(op, name):
                 simpler = _simpler_cases(value, options[name])
             else:
                 continue
             yield from (Edit(_set, (op, name), other) for other in simpler)
+
+
+def _is_step(op: Operation, name: str) -> bool:
+    """MLIR may take a loop whose step is not positive, but a report with one would not be believed."""
+    uses = (use for result in op.results for use in result.uses) if name == "value" else ()
+    return name == "step" or any(user.name == "scf.for" and index == 2 for user, index in uses)
 
 
 def _set(_: Draft, place: tuple[Operation, str], value: Attribute | None) -> None:

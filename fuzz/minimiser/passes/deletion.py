@@ -99,6 +99,9 @@ def drop_channels(program: Operation) -> Iterator[Edit]:
     for op in reversed(ops[1:]):
         if is_function(op):
             yield from _function_edits(op, calls[symbol_name(op) or ""])
+        elif op.name == "linalg.generic":
+            inputs = op.body.arguments[: len(op.operand_groups()[0])]
+            yield from (_dropping(Channel(((op, value.index),), (value,))) for value in inputs)
         elif op.regions:
             yield from (_dropping(channel) for channel in region_channels(op))
         for region in op.regions:
