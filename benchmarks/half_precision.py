@@ -1,4 +1,4 @@
-"""Proves that f16 arithmetic equals the f32 op followed by a truncation: `python -m benchmarks.half_precision`.
+"""Proves that f16 arithmetic equals the f32 op followed by a truncation.
 
 f16 and f32 are the solver's own sorts, so this rests on no encoding of irfuzz's.
 """

@@ -40,7 +40,20 @@ HARDWARE = Options(
 SOFTWARE = Options(
     types=("i1", "i8", "i32", "f32", "bf16", "f8E5M2", "f8E4M3FN", "f8E4M3FNUZ", "f8E3M4"),
     ops=tuple(
-        f"arith.{op}" for op in ["addf", "subf", "mulf", "divf", "negf", "cmpf", "extf", "truncf", "sitofp", "uitofp", "bitcast"]
+        f"arith.{op}"
+        for op in [
+            "addf",
+            "subf",
+            "mulf",
+            "divf",
+            "negf",
+            "cmpf",
+            "extf",
+            "truncf",
+            "sitofp",
+            "uitofp",
+            "bitcast",
+        ]
     ),
     unsupported=HARDWARE.unsupported,
 )
@@ -160,7 +173,7 @@ def stand_in(name, inputs, results):
 
 
 def instrumented(program, name):
-    """The program's text, with bodies for its declarations and prints. Fastmath goes: the lowering folds on it."""
+    """The text, with bodies for declarations and prints. Fastmath goes: the lowering folds on it."""
     program, texts = program.clone(), []
     for op in program.walk():
         op.properties = op.properties.without("fastmath")
@@ -360,7 +373,7 @@ def compare(seed, count, lanes, tally, software=False, focus=None):
 
 
 def note(tally, program, difference):
-    """A difference is explained if the program has an op that MLIR lowers wrongly, and irfuzz refutes that step."""
+    """A difference is explained by an op that MLIR lowers wrongly, if irfuzz refutes that very step."""
     names = {op.name for op in program.walk()}
     for ops, flag, fault in LOWERING_FAULTS:
         if (

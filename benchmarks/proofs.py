@@ -56,12 +56,8 @@ def main(count=1000, seed=0):
         rows = list(measure(programs(count, 1000 * seed, loops)))
         results = Counter(result for _, _, result, _ in rows)
         times = [seconds for *_, seconds in rows]
-        print(
-            f"{'with' if loops else 'without'} loops: {results['proved'] + results['wrong']} of {count} decided;"
-        )
-        print(
-            f"  CPU time: median {statistics.median(times) * 1000:.1f} ms, mean {statistics.mean(times) * 1000:.0f} ms"
-        )
+        decided, median = results["proved"] + results["wrong"], statistics.median(times) * 1000
+        print(f"{'with' if loops else 'without'} loops: {decided} of {count} decided, median {median:.1f} ms")
         print(*(f"  {number:5} {result}" for result, number in results.most_common()), sep="\n")
 
 

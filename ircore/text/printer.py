@@ -87,9 +87,8 @@ class Printer:
 @lru_cache(maxsize=1024)
 def _merged(properties: DictionaryAttr, attributes: DictionaryAttr) -> DictionaryAttr:
     entries = {**attributes.entries, **properties.entries}
-    for name in ("operandSegmentSizes", "operand_segment_sizes"):
-        if name in entries:
-            entries["operandSegmentSizes"] = entries["operand_segment_sizes"] = entries[name]
+    if "operandSegmentSizes" in entries:
+        entries["operand_segment_sizes"] = entries.pop("operandSegmentSizes")
     return DictionaryAttr(entries) if entries else EMPTY
 
 

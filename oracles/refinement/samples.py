@@ -82,7 +82,7 @@ def _constants(ops: Iterable[Operation]) -> Iterable[int | float]:
 
 @lru_cache(maxsize=2048)
 def _plan(number: int, lanes: int, seed: int) -> tuple[Any, Any, Any, Any]:
-    """For the `number`-th input: each lane's table entry; the lanes that take constants, and which; poison."""
+    """For one input: each lane's table entry; the lanes that take constants, and which; poison."""
 
     def noise(stream: int) -> Any:
         return np.frombuffer(random.Random(stream + 10**6 * seed).randbytes(2 * lanes), np.uint16).astype(

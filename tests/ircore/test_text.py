@@ -24,7 +24,7 @@ EXOTIC = r"""
   blob = dense<"0x0100FFFF"> : tensor<2xi16>, bits = dense<[true, false]> : vector<2xi1>,
   complex = dense<(1.0, 2.0)> : tensor<complex<f32>>, text = dense<["a", "b>"]> : tensor<2x!u.s>,
   wide = -170141183460469231731687303715884105728 : i128, unsigned = 255 : ui8, long = 1.5 : f80,
-  array = array<i32: 1, -2>, floats = array<f32: 1.5>, empty = array<i64>, 
+  array = array<i32: 1, -2>, floats = array<f32: 1.5>, empty = array<i64>,
   nested = [{a = [@x::@y]}, unit, @"a b"],
   type = (i1) -> ((i2) -> i3), layout = memref<2x?xf8E4M3FN, strided<[?, 1], offset: 3>, 1>,
   mapped = memref<2x2xbf16, affine_map<(d0, d1) -> (d1, d0)>>, own = #u.attr<#map, "]">, typed = "s" : i32,

@@ -1,6 +1,7 @@
 """Pairs with a known answer. Each row of the tables is a signature, a body before, and a body after."""
 
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ PRELUDE = """
 func.func private @get() -> i32
 func.func private @put(i32)
 memref.global "private" @g : memref<2xi32> = dense<[1, 2]>
+memref.global @open : memref<i32> = dense<0>
 """
 COUNTING = "%c0 = arith.constant 0 : index; %c1 = arith.constant 1 : index; %c2 = arith.constant 2 : index;"
 
@@ -165,7 +167,17 @@ REFUTED = {
         MEMORY,
         f"{COUNTING} memref.store %x, %q[%c1] : memref<2xi32>;"
         + one("memref.load %p[%c0] : memref<2xi32>", "i32"),
-        f"{COUNTING} %r = memref.load %p[%c0] : memref<2xi32>; memref.store %x, %q[%c1] : memref<2xi32>; return %r : i32",
+        f"{COUNTING} %r = memref.load %p[%c0] : memref<2xi32>;"
+        "memref.store %x, %q[%c1] : memref<2xi32>; return %r : i32",
+    ),
+    "an argument lies in a global": (
+        "(%p: memref<i32>, %x: i32) -> i32",
+        *(
+            f"%m = memref.get_global @open : memref<i32>; {first}; {second}; return %r : i32"
+            for first, second in permutations(
+                ["memref.store %x, %p[] : memref<i32>", "%r = memref.load %m[] : memref<i32>"]
+            )
+        ),
     ),
     "store dropped": (
         MEMORY,
@@ -176,8 +188,8 @@ REFUTED = {
     "use after free": (
         "(%x: i32) -> i32",
         "return %x : i32",
-        "%m = memref.alloc() : memref<i32>; memref.dealloc %m : memref<i32>; memref.store %x, %m[] : memref<i32>;"
-        "return %x : i32",
+        "%m = memref.alloc() : memref<i32>; memref.dealloc %m : memref<i32>;"
+        "memref.store %x, %m[] : memref<i32>; return %x : i32",
     ),
     "irreducible": (
         "(%c: i1, %x: i32) -> i32",
@@ -203,7 +215,8 @@ INCONCLUSIVE = {
     "an endless loop brought in": (
         II,
         "return %x : i32",
-        "%t = arith.constant true; scf.while : () -> () { scf.condition(%t) } do { scf.yield }; return %x : i32",
+        "%t = arith.constant true; scf.while : () -> () { scf.condition(%t) } do { scf.yield };"
+        "return %x : i32",
     ),
     "permission added": (
         FF,
@@ -241,6 +254,17 @@ INCONCLUSIVE = {
         f"{COUNTING} %m = memref.get_global @g : memref<2xi32>;"
         + one("memref.load %m[%c0] : memref<2xi32>", "i32"),
         one("arith.constant 1 : i32", "i32"),
+    ),
+    "an affine divisor that is not positive": (
+        "(%x: index, %y: index)",
+        "%r = affine.apply affine_map<(d0)[s0] -> (d0 floordiv s0)>(%x)[%y]; return",
+        "%r = arith.divsi %x, %y : index; return",
+    ),
+    "a vector that passes the end of a row": (
+        "(%m: memref<2x2xi32>) -> vector<2xi32>",
+        f"{COUNTING} %f = memref.collapse_shape %m [[0, 1]] : memref<2x2xi32> into memref<4xi32>;"
+        + one("vector.load %f[%c1] : memref<4xi32>, vector<2xi32>", "vector<2xi32>"),
+        COUNTING + one("vector.load %m[%c0, %c1] : memref<2x2xi32>, vector<2xi32>", "vector<2xi32>"),
     ),
     "dynamic shape": (
         "(%t: tensor<?xi32>) -> tensor<?xi32>",
@@ -310,7 +334,7 @@ def test_a_witness_is_simple_and_shows_where_the_sides_part(read):
     witness = check_modules(*modules(read, row), EFFORT)[0].witness
     assert witness.inputs == ["0 (0x00000000)", "1 (0x00000001)"]
     assert (witness.before, witness.after) == ("2 (0x00000002)", "0 (0x00000000)")
-    assert [(step.line, step.op) for step in witness.before_steps if step.parts] == [(6, "arith.addi")]
+    assert [(step.line, step.op) for step in witness.before_steps if step.parts] == [(7, "arith.addi")]
     assert not witness.needs_poison
 
 

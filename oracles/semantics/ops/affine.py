@@ -47,6 +47,8 @@ def evaluate(machine: Machine, expression: AffineExpr, dims: int, operands: Sequ
     if isinstance(expression, Variable):
         return operands[expression.position + (dims if expression.kind == "s" else 0)]
     left, right = (evaluate(machine, side, dims, operands) for side in (expression.left, expression.right))
+    if expression.operator not in ("+", "*"):  # the lowering divides, even if nothing uses the result
+        machine.unsure_if(any_of([right.poison, right.loose, right.value.slt(1)]))
     return _combine(expression.operator, left, right)
 
 

@@ -52,7 +52,7 @@ def copy(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Dat
     source, target = operands
     machine.undefined_if(source.shape != target.shape)
     if set(source.buffers) & set(target.buffers):
-        # Overlap is undefined for the usual lowering, `memcpy`; as the op does not say so, it yields no finding.
+        # Overlap is undefined for the lowering, `memcpy`. The op does not say so, so it is no finding.
         sources, targets = (offsets_in(memref.shape, memref.strides) for memref in operands)
         distance = target.base.value - source.base.value
         clashes = {a - b for i, a in enumerate(sources) for j, b in enumerate(targets) if i != j}

@@ -198,6 +198,8 @@ def _transfers(
             if axis is not None:
                 index = machine.decisive(starts[axis]) + offset
                 indices[axis] = Scalar(index)
+                if not op.name.startswith("vector.transfer"):  # out of bounds is left to the target
+                    machine.unsure_if(negate(index.ult(memory.shape[axis])))
                 if not (promised and promised[number]):
                     inside = both(inside, index.slt(memory.shape[axis]))
         transfers.append((indices, inside))
