@@ -14,6 +14,8 @@ from ircore import Attribute, Block, DictionaryAttr, Operation, Region, Value, p
 from ircore.attributes import EMPTY, DenseElementsAttr, FloatAttr, IntegerAttr
 from ircore.types import FloatType, IntegerType, ShapedType, Type
 
+REACH = 48
+"""How many of the newest values or symbols a statement looks through, which keeps long programs linear."""
 MAX_DEPTH = 4
 MAX_TRIPS = 24
 """No loop starts where the body around it already runs this often."""
@@ -42,6 +44,10 @@ class Symbols:
     prefix: str
     ops: list[Operation] = field(default_factory=list)
     named: int = 0
+
+    @property
+    def newest(self) -> list[Operation]:
+        return self.ops[-REACH:]
 
     def fresh_name(self, stem: str) -> str:
         self.named += 1
@@ -204,9 +210,9 @@ class Builder:
                 return value
         return None
 
-    def leaves(self) -> list[Value]:
+    def leaves(self, reach: int = REACH) -> list[Value]:
         """The values of the current region that nothing uses yet, buffers aside."""
-        local = self.visible[self.scope_start :]
+        local = self.visible[max(self.scope_start, len(self.visible) - reach) :]
         return [value for value in local if not value.uses and not is_buffer(value.type)]
 
     def scalar_type(self, accept: Callable[[Type], bool] | None = None, default: Type | None = None) -> Type:

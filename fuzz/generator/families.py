@@ -38,18 +38,22 @@ def general_family(chance: Chance) -> str:
 
 def draw_palette(chance: Chance, options: Options, family_name: str) -> Palette:
     family = FAMILIES[family_name]
-    anchors = [name for text in family.get("anchors", ()) for name in chance.sample(_group(text, options), 1)]
+    anchors = [
+        name
+        for text in family.get("anchors", ())
+        for name in chance.sample(members(text, options.statements), 1)
+    ]
     statements = [
         name
         for text, counts in family["draw"].items()
-        for name in chance.sample(_group(text, options), chance.between(*counts))
+        for name in chance.sample(members(text, options.statements), chance.between(*counts))
     ]
     if options.ops or not statements:
         statements += chance.sample(options.statements, chance.between(1, 5))
-    elif own := _group("plugin", options):
+    elif own := members("plugin", options.statements):
         statements += chance.sample(own, chance.below(2))
     if options.size and options.size > 16:  # a long program of two ops would soon fold to nothing
-        statements += chance.sample(_group("arithmetic", options), 2)
+        statements += chance.sample(members("arithmetic", options.statements), 2)
     shapes, containers = _shapes(chance, options, family)
     sizes = (options.size,) if options.size else tuple(family["sizes"])
     return Palette(
@@ -127,24 +131,18 @@ def _type_group(text: str) -> tuple[Type, ...]:
     )
 
 
-def _group(text: str, options: Options) -> tuple[str, ...]:
-    return _allowed_members(text, options.statements)
-
-
 @lru_cache(maxsize=1024)
-def _allowed_members(text: str, allowed: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(filter(set(allowed).__contains__, members(text)))
-
-
-def members(text: str) -> list[str]:
-    """The statements that a list of statements and groups stands for."""
+def members(text: str, allowed: tuple[str, ...]) -> tuple[str, ...]:
+    """The allowed statements that a list of statements and groups stands for."""
     names: list[str] = []
     for word in expand_names(text):
         if word in _TABLE_GROUPS:
-            names += [definition.name for definition in plain_ops() if _table_group(definition) == word]
-        else:
-            names += members(_DATA["groups"][word]) if word in _DATA["groups"] else [word]
-    return names
+            names += [op.name for op in plain_ops() if op.name in allowed and _table_group(op) == word]
+        elif word in _DATA["groups"]:
+            names += members(_DATA["groups"][word], allowed)
+        elif word in allowed:
+            names.append(word)
+    return tuple(names)
 
 
 def _table_group(definition: OpDefinition) -> str:

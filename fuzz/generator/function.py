@@ -42,7 +42,7 @@ def build_function(
 
 
 def _results(b: Builder, most: int) -> list[Value]:
-    values = [value for value in b.leaves()[-most:] if not b.wastes()]
+    values = [value for value in b.leaves(len(b.visible))[-most:] if not b.wastes()]
     if b.fragile.issuperset(values) and (not values or not b.risk):
         sound = [value for value in b.visible if value not in b.fragile and not is_buffer(value.type)]
         values.append(sound[-1] if sound else b.argument(b.scalar_type()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fuzz.generator.builder import parse_properties
 from fuzz.generator.chance import Chance
-from fuzz.generator.deck import plain_ops
+from fuzz.generator.deck import plain_ops, statement_names
 from fuzz.generator.families import members
 from fuzz.generator.options import ALL_TYPES
 from fuzz.generator.palette import Palette
@@ -15,7 +15,7 @@ from fuzz.generator.signatures import is_float
 from fuzz.generator.statements.registry import WRITTEN
 from fuzz.tools.tool import Tool
 from ircore import Operation
-from ircore.dialects import DEFINITIONS
+from ircore.dialects import DEFINITIONS, OpDefinition
 from ircore.types import F16, F32, I16, I32, INDEX
 
 _SAMPLES = 3
@@ -41,6 +41,11 @@ def unsupported_by(tool: Tool) -> frozenset[str]:
     return frozenset(lacking)
 
 
+def _upstream_ops() -> list[OpDefinition]:
+    own = members("plugin", tuple(statement_names()))
+    return [definition for definition in plain_ops() if definition.name not in own]
+
+
 def _sample(statement: str, palette: Palette = _BARE, seed: int = 0) -> Operation:
     return build_program(Chance(seed), replace(palette, anchors=(statement,)), "f")
 
@@ -50,8 +55,7 @@ def _table_sample(name: str) -> Operation:
 
 
 def _statement_samples() -> Iterator[tuple[str, Operation]]:
-    trusted = members("plugin")
-    yield from ((op.name, _table_sample(op.name)) for op in plain_ops() if op.name not in trusted)
+    yield from ((op.name, _table_sample(op.name)) for op in _upstream_ops())
     for name in WRITTEN:
         yield from ((name, _sample(name, seed=seed)) for seed in range(_SAMPLES))
 
@@ -64,10 +68,9 @@ def _type_samples() -> Iterator[tuple[str, Operation]]:
 
 def _flag_samples() -> Iterator[tuple[str, str, tuple[Operation, Operation]]]:
     """A feature, its attribute, and a program without and with it."""
-    trusted = members("plugin")
-    for definition in plain_ops():
+    for definition in _upstream_ops():
         for option in definition.options:
-            if not option.required and definition.name not in trusted:
+            if not option.required:
                 plain = _table_sample(definition.name)
                 marked = plain.clone()
                 op = next(op for op in marked.walk() if op.name == definition.name)

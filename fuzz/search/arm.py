@@ -1,6 +1,6 @@
 """One thing under test, and what has been learnt of it."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -26,7 +26,9 @@ class Arm:
     seen: set[Change] = field(default_factory=set)
     promising: deque[Palette] = field(default_factory=lambda: deque(maxlen=_PROMISING))
     """The latest palettes that gave a new kind of change."""
-    repeats_by_statement: dict[str, float] = field(default_factory=dict)
+    programs_with: Counter[str] = field(default_factory=Counter)
+    failures_with: Counter[str] = field(default_factory=Counter)
+    """Both count by statement, and under "" in all."""
 
     @property
     def weight(self) -> float:
@@ -34,9 +36,13 @@ class Arm:
         return self.prior * (0.3 + self.novelty) * min(1, 0.2 + 4 * self.activity) / (1 + 8 * self.repeats)
 
     def tedium(self, palette: Palette) -> float:
-        """The odds with which to pass over a palette, as it would repeat a known finding."""
-        worst = max(self.repeats_by_statement.get(name, 0) for name in palette.anchors + palette.statements)
-        return min(0.9, 4 * worst)
+        """The odds with which to pass over a palette, as one of its statements fails more than most do."""
+        worst = max(map(self._failure_rate, palette.anchors + palette.statements))
+        return min(0.85, 1 - self._failure_rate("") / worst)
+
+    def _failure_rate(self, statement: str) -> float:
+        """Drawn towards a floor, so that neither a rare failure nor a few programs count for much."""
+        return 0.01 + self.failures_with[statement] / (self.programs_with[statement] + 30)
 
     def learn(self, palettes: Sequence[Palette], feedback: Feedback, new_findings: int) -> None:
         programs = sum(share.programs for share in feedback) or 1
@@ -45,9 +51,9 @@ class Arm:
             if not share.failed and not share.changes <= self.seen:
                 self.promising.append(palette)
             self.seen |= share.changes
-            for name in {*palette.anchors, *palette.statements}:
-                earlier = self.repeats_by_statement.get(name, 0)
-                self.repeats_by_statement[name] = _blend(earlier, share.failed / (share.programs or 1))
+            for name in {"", *palette.anchors, *palette.statements}:
+                self.programs_with[name] += share.programs
+                self.failures_with[name] += share.failed
         self.seen.update(*(share.changes for share in feedback))
         reward = min(1, (len(self.seen) - known) / _CHANGES_FOR_FULL_REWARD) + 2 * min(new_findings, 2)
         self.novelty = _blend(self.novelty, reward)

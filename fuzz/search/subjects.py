@@ -59,16 +59,19 @@ def _rewrite(tool: str | None, name: str, weight: float = 1) -> Subject:
 
 def _catalogued(tool: str, entry: Pass) -> Subject:
     return Subject(
-        partial(pass_targets, tool, entry), entry.families, entry.weight, not (entry.lossy or entry.alone)
+        cache(partial(pass_targets, tool, entry)),
+        entry.families,
+        entry.weight,
+        not (entry.lossy or entry.alone),
     )
 
 
 def pass_targets(tool: str, entry: Pass) -> list[Target]:
     """One for each setting of a catalogued pass that really runs in `tool`."""
-    return [target for options in entry.options if (target := _runnable(tool, entry, options))]
+    targets = {options: _runnable(tool, entry, options) for options in dict.fromkeys(entry.options)}
+    return [target for options in entry.options if (target := targets[options])]
 
 
-@cache
 def _runnable(tool: str, entry: Pass, options: str) -> Target | None:
     for flag in (entry.flag(options), entry.nested_flag(options)):
         with suppress(InputError):

@@ -4,7 +4,7 @@ import math
 from itertools import product
 from typing import cast
 
-from fuzz.generator.builder import Builder, is_buffer, parse_properties
+from fuzz.generator.builder import REACH, Builder, is_buffer, parse_properties
 from fuzz.generator.numbers import draw_number
 from fuzz.generator.signatures import is_float
 from fuzz.generator.statements.flow import accumulated, result_values
@@ -35,7 +35,7 @@ INTEGER_UPDATES = {"addi": 1, "andi": 2, "maxs": 6, "maxu": 7, "mins": 10, "minu
 
 def buffer(b: Builder, least_rank: int = 0) -> Value:
     """A buffer in scope, or a new one."""
-    known = [value for value in b.visible if is_buffer(value.type) and len(shape_of(value)) >= least_rank]
+    known = [value for value in b.visible[-REACH:] if of_kind("memref", range(least_rank, 5))(value.type)]
     if known and not b.chance.odds(0.4 / len(known) ** 2):
         return b.chance.pick(known[-4:])
     type = draw_type(b, "memref")
@@ -86,7 +86,7 @@ def _fill_in_loops(b: Builder, target: Value, element: Value, counters: list[Val
 
 def _global(b: Builder, type: ShapedType, constant: bool = False) -> Value:
     """Each use of a global fetches it anew, which gives aliases that look distinct."""
-    known = [op for op in b.symbols.ops if op.attr("type") == TypeAttr(type) and not op.attr("constant")]
+    known = [op for op in b.symbols.newest if op.attr("type") == TypeAttr(type) and not op.attr("constant")]
     if known and not constant:
         name = symbol_name(b.chance.pick(known))
     else:
@@ -210,7 +210,7 @@ def alloca_scope(b: Builder) -> None:
 @statement("arith.select/buffer", cost=2)
 def either_buffer(b: Builder) -> None:
     one = buffer(b)
-    peers = [value for value in b.visible if value.type is one.type and value is not one]
+    peers = [value for value in b.visible[-REACH:] if value.type is one.type and value is not one]
     type = cast(ShapedType, one.type)
     if peers or not type.extras:
         other = b.chance.pick(peers) if peers else new_buffer(b, type)

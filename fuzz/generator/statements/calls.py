@@ -23,7 +23,7 @@ def print_value(b: Builder) -> None:
 
 @statement("func.call/external")
 def call_external(b: Builder) -> None:
-    known = [op for op in b.symbols.ops if op.name == "func.func" and not op.regions[0].blocks]
+    known = [op for op in b.symbols.newest if op.name == "func.func" and not op.regions[0].blocks]
     if known and not b.chance.odds(1 / (1 + len(known))):
         callee = b.chance.pick(known)
     else:
@@ -70,7 +70,7 @@ def call_twins(b: Builder) -> None:
 
 def _helper(b: Builder, private: bool, recursive: bool = False) -> Operation:
     """A function with a body: an earlier one, or a new one."""
-    known = [op for op in b.symbols.ops if op.name == "func.func" and op.regions[0].blocks]
+    known = [op for op in b.symbols.newest if op.name == "func.func" and op.regions[0].blocks]
     known = [op for op in known if is_public(op) != private]
     if known and b.trips == 1 and b.chance.odds(0.5):
         return b.chance.pick(known)

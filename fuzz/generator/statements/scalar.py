@@ -84,7 +84,7 @@ def _operands(b: Builder, types: tuple[Type, ...], seed: Value | None, guard: Gu
     for index, type in enumerate(free):
         if seed is not None and index == place:
             operands.append(seed)
-        elif chance.odds(0.15) and (shared := _shared_operand(b, type, seed, operands)):
+        elif chance.odds(0.25) and (shared := _shared_operand(b, type, seed, operands)):
             operands.append(shared)
         else:
             operands.append(b.operand(type))
@@ -94,7 +94,7 @@ def _operands(b: Builder, types: tuple[Type, ...], seed: Value | None, guard: Gu
 def _shared_operand(b: Builder, type: Type, seed: Value | None, chosen: list[Value]) -> Value | None:
     """A value that the op or its producer already uses, as in `(a + b) - b`."""
     producer = seed.defining_op if seed else None
-    near = [*chosen, *(producer.operands if producer else ())]
+    near = [*chosen, *(producer.operands * 2 if producer else ())]
     near = [value for value in near if value.type is type]
     return b.chance.pick(near) if near else None
 
@@ -115,7 +115,7 @@ def _divisor(b: Builder, type: Type) -> Value:
         return b.make(
             "arith.select", [b.variable(I1), _nonzero(b, type), _nonzero(b, type)], type, shown=False
         )
-    return b.argument(type) if kind == 2 and b.risk else _nonzero(b, type)
+    return b.argument(type) if kind in (1, 2) and b.risk else _nonzero(b, type)
 
 
 def _nonzero(b: Builder, type: Type) -> Value:
