@@ -20,6 +20,7 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.growth
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/python || python3 -m venv .venv

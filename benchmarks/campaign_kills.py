@@ -38,9 +38,7 @@ def main(kills="20", seed="0"):
         last = irfuzz_process("run", *TARGET, "--out", out, "--programs", 100, "--json")
         assert last.json["programs"] == 100 and len(last.json["findings"]) >= len(hits) > 0
         seeds = [run.seed for run in read_folder(Path(out)).runs]
-        print(
-            f"all loadable; resumed to the end with exit {last.code}; {len(set(seeds))} seeds in {len(seeds)} runs"
-        )
+        print(f"resumed to the end with exit {last.code}; {len(set(seeds))} seeds in {len(seeds)} runs")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
-"""Two workers against one, locally and on Dask. Usage: python -m benchmarks.campaign_scaling [PROGRAMS [FLAGS...]]
+"""Two workers against one, locally and on Dask.
 
-With `--programs` and one seed, every run does the same work. This measures wall time, so it needs two idle cores.
+Usage: python -m benchmarks.campaign_scaling [PROGRAMS [FLAGS...]]
+
+With `--programs` and one seed, every run does the same work. It measures wall time: leave two cores idle.
 """
 
 import json

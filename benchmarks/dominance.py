@@ -16,7 +16,7 @@ from oracles.verifier import verify
 def displace(program: Operation, random: Random) -> None:
     function = random.choice([op for op in program.body if op.regions and op.regions[0].blocks])
     ops = function.walk()[1:]
-    blocks = list(dict.fromkeys(op.parent for op in ops if op.parent))
+    blocks = [block for op in function.walk() for region in op.regions for block in region.blocks]
     op, other = random.choice(ops), random.choice(ops)
     branches = [op for op in ops if op.successors]
     kind = random.choice(["use", "use", "op", "op", *(["block", "edge"] if branches else [])])

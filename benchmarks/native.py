@@ -6,7 +6,6 @@ returns, prints and stores is compared bit for bit, but for poison and open valu
 
 import re
 import shutil
-import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ import numpy as np
 
 from fuzz.generator import Options, generate
 from fuzz.targets.passes import PassTarget
+from fuzz.tools.process import run
 from ircore import DictionaryAttr, Operation, print_op
 from ircore.attributes import SymbolRefAttr
 from ircore.symbols import function_type, is_public, symbol_name, symbol_table
@@ -323,13 +323,15 @@ def execute(cases, software):
     libraries = f"--shared-libs={lib}/libmlir_c_runner_utils.so,{lib}/libmlir_apfloat_wrappers.so"
     lower = [OPT, "--mlir-disable-threading", *["--convert-arith-to-apfloat"] * software, *LOWERING]
     for command in (lower, [RUNNER, "--entry-point-result=void", libraries]):
-        done = subprocess.run(command, input=text, text=True, capture_output=True, timeout=600, check=False)
-        if done.returncode:
+        done = run(command, text, timeout=1 + len(cases) / 10)  # some lowerings never end
+        if done.code:
             if len(cases) > 1:
                 return execute(cases[: len(cases) // 2], software) + execute(
                     cases[len(cases) // 2 :], software
                 )
-            trapped = command is not lower and done.returncode < 0 and "LLVM ERROR" not in done.stderr
+            if done.exceeded:
+                return [f"{command[0]} passes its {done.exceeded} limit"]
+            trapped = command is not lower and done.code < 0 and "LLVM ERROR" not in done.stderr
             return [
                 "trapped" if trapped else re.sub(r".*error: |%\w+", "", done.stderr.partition("\n")[0])[:70]
             ]

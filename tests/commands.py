@@ -101,7 +101,7 @@ def script(path, body):
 
 
 def wrapped_tool(folder, mlir_opt, misdeed, trigger="arith.muli", name="my-opt"):
-    """`mlir_opt`, except that `--cse` runs the shell command `misdeed` on `$input` if that holds `trigger`."""
+    """`mlir_opt`, except that `--cse` runs the command `misdeed` on `$input` if that holds `trigger`."""
     return script(
         folder / name,
         f'case "$*" in *--cse*) ;; *) exec {mlir_opt} "$@";; esac\n'

@@ -17,7 +17,7 @@ INSTALL_HINT = "apt-get install mlir-22-tools libmlir-22-dev mlir-19-tools mlir-
 
 @pytest.fixture(scope="session")
 def need():
-    """Gives back a program's name; without the program, skips the test, or fails it where skips are barred."""
+    """Gives back a program's name. Without the program, the test is skipped, or fails if skips are barred."""
 
     def need(program, hint=INSTALL_HINT):
         if shutil.which(program) is None:

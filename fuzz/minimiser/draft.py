@@ -22,13 +22,14 @@ _GONE: Any = object()
 class Edit:
     """A call of `change(draft, subject, *details)` that is yet to be made.
 
-    Edits with the same change and subject are alternatives: of those in one set, the first is made.
+    Edits with the same `key` are alternatives: of those in one set, the first is made.
     """
 
-    __slots__ = ("arguments", "change")
+    __slots__ = ("arguments", "change", "key")
 
     def __init__(self, change: Callable[..., None], subject: object, *details: object) -> None:
         self.change, self.arguments = change, (subject, *details)
+        self.key = change, subject
 
 
 Pass = Callable[[Operation], Iterator[Edit]]
@@ -39,9 +40,8 @@ def edited(program: Operation, edits: Iterable[Edit]) -> Operation:
     draft = Draft(program)
     made = set()
     for edit in edits:
-        key = edit.change, edit.arguments[0]
-        if key not in made and (arguments := draft.counterpart(edit.arguments)) is not _GONE:
-            made.add(key)
+        if edit.key not in made and (arguments := draft.counterpart(edit.arguments)) is not _GONE:
+            made.add(edit.key)
             edit.change(draft, *arguments)
     return draft.finish()
 

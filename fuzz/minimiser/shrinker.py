@@ -104,7 +104,7 @@ class Shrinker:
         return self._best is not start
 
     def _sweep(self, passes: Sequence[Pass]) -> bool:
-        """Makes all the edits that can be made, or stops early and says so, once the program has halved.
+        """Makes all the edits that can be made, or says that it stopped once a third of the program had gone.
 
         A run of edits that fails is split, so k edits that must not be made cost about k log n calls.
         """
@@ -119,15 +119,15 @@ class Shrinker:
         width = max(2, min(_MAX_BATCH, _BATCH_OPS // (base.size.ops + 1))) if self._predicate.batched else 1
         if self._predicate.batched:
             queue = deque(part for run in queue for part in _split(run, width))
-        made: set[int] = set()
+        made: dict[object, int] = {}  # for each key, the alternative that was taken
 
         def candidate(run: Run) -> _Candidate:
-            return _Candidate.of(edited(base.program, (edits[i] for i in sorted({*made, *run}))))
+            return _Candidate.of(edited(base.program, (edits[i] for i in sorted((*made.values(), *run)))))
 
         while queue and not self._must_stop():
             tried: dict[Run, _Candidate] = {}
             while queue and len(tried) < width:
-                run = queue.popleft()
+                run = tuple(index for index in queue.popleft() if edits[index].key not in made)
                 if run and (option := candidate(run)).key != self._best.key:
                     tried[run] = option
             # Idle cores answer the next questions early, in case these runs fail.
@@ -139,11 +139,11 @@ class Shrinker:
                     queue.extend(_split(run, max(width, 2)))
             if good:
                 winner = min(good, key=lambda run: tried[run].size)
-                made.update(winner)
+                made |= {edits[index].key: index for index in sorted(winner, reverse=True)}
                 self._best = tried[winner]
                 queue.appendleft(tuple(index for run in good if run is not winner for index in run))
             self._on_step(self)
-            if base.size.ops > max(2 * self._best.size.ops, _SMALL):
+            if base.size.ops > max(1.5 * self._best.size.ops, _SMALL):
                 return True
         return False
 

@@ -16,7 +16,6 @@ _WITH_PROPERTIES = '"builtin.module"() <{sym_name = "probe"}> ({\n^bb0:\n}) : ()
 _WITHOUT_PROPERTIES = '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n'
 _NO_OVERFLOW = re.compile(r" <?\{overflowFlags = #arith\.overflow<none>\}>?")
 """A default that newer tools print, and older ones cannot read."""
-_NEWER_SEGMENTS = re.compile(r"operandSegmentSizes = array<[^>]*>, ")
 _HELP_ENTRY = re.compile(r"^( +)--?([\w-]+)", re.MULTILINE)
 
 
@@ -113,8 +112,6 @@ class Tool:
             module = module.clone()
             renumber(module, numbers)
             text = print_op(module, properties)
-        if not properties:  # MLIR 16 would carry the newer spelling along, and let it go stale
-            text = _NEWER_SEGMENTS.sub("", text)
         return _NO_OVERFLOW.sub("", text) if "overflow<none>" in text else text
 
     def parse(self, text: str, file: str = "<text>", first_line: int = 1) -> Operation:

@@ -225,3 +225,27 @@ def _generic(op: Operation, _: Symbols) -> None:
         raise Invalid(op, "the body must be one block, with an argument for each operand")
     outputs = len(op.operand_groups()[-1])
     _yields(op, op.regions[0], _types(op.body.arguments), elements[len(elements) - outputs :])
+
+
+@_rule("linalg.{dot,matvec,vecmat,matmul,batch_matmul}")
+def _contraction(op: Operation, _: Symbols) -> None:
+    """The body is `output + left * right`, in any two binary ops, and with any casts between."""
+    _shape(op, 3, regions=1)
+    if len(op.regions[0].blocks) != 1 or len(op.body.arguments) != 3 or not op.body.terminator.operands:
+        raise Invalid(op, "the body must be one block, with an argument for each operand")
+    *factors, output = op.body.arguments
+    terms = _inputs(_uncast(op.body.terminator.operands[0]))
+    if output not in terms or not any(set(_inputs(term)) == set(factors) for term in terms):
+        raise Invalid(op, "the body does not multiply and accumulate")
+
+
+def _uncast(value: Value) -> Value:
+    seen = set()  # dominance is not yet checked, so there may be a cycle
+    while (op := value.defining_op) and len(op.operands) == 1 and op not in seen:
+        seen.add(op)
+        value = op.operands[0]
+    return value
+
+
+def _inputs(value: Value) -> list[Value]:
+    return [_uncast(operand) for operand in value.defining_op.operands] if value.defining_op else []

@@ -112,7 +112,7 @@ def drop_blocks(program: Operation) -> Iterator[Edit]:
     """Merges a block into its only predecessor, bypasses an empty one, and drops unreachable ones."""
     for op in reversed(program.walk()):
         for region in op.regions:
-            for block in reversed(region.blocks[1:]):
+            for block in region.blocks[1:]:  # first to last, so that each op moves once
                 yield Edit(_drop_block, block)
 
 
@@ -134,6 +134,7 @@ def _merge_into_predecessor(draft: Draft, block: Block, branch: Operation) -> No
     for argument, value in zip(block.arguments, forwarded(branch, 0)):
         argument.replace_all_uses_with(value)
         draft.drop_value(argument)
+    draft.defer(observe, *branch.operands)
     draft.erase(branch)
     for op in block:
         predecessor.append(op)

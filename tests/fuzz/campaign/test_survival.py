@@ -1,4 +1,4 @@
-"""Each fault is injected for real. `Running.finish` checks that no process is left, and no traceback shown."""
+"""Each fault is injected for real. `Running.finish` checks that no process is left."""
 
 import resource
 import signal
