@@ -9,4 +9,4 @@ def tune_process() -> None:
     # No matrix is ever multiplied, and OpenBLAS's threads spin while NumPy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # IR is many small objects that live as long as their batch; the default of 700 scans them over and over.
-    gc.set_threshold(100_000, 5, 5)
+    gc.set_threshold(1_000_000, 2, 2)

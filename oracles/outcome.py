@@ -43,6 +43,10 @@ class Witness:
     """One sentence that names the result, element or effect that differs."""
     symptom: Literal["value", "poison", "undefined", "effects", "memory"]
     needs_poison: bool = False
+    needs_overlap: bool = False
+    """Memref arguments overlap, and no input was found on which they do not."""
+    skips_a_loop: bool = False
+    """The source comes to a counted loop that takes no trip."""
     environment: dict[str, str] = field(default_factory=dict)
     """Other inputs: what external calls return, and which arguments overlap."""
     before_steps: list[Step] = field(default_factory=list)

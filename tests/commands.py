@@ -112,4 +112,6 @@ def wrapped_tool(folder, mlir_opt, misdeed, trigger="arith.muli", name="my-opt")
 
 
 MISCOMPILE = """input=$(printf "%s\\n" "$input" | sed s/arith.muli/arith.addi/)"""
+SOUND = """input=$(printf "%s\\n" "$input" | sed -E 's/(muli"\\()(%[0-9]+), (%[0-9]+)/\\1\\3, \\2/')"""
+"""Swaps the factors. A tool that changes nothing has not been tested, which is an error."""
 SMALL_PROGRAMS = ("--size", 4, "--ops", "arith.muli,arith.xori", "--types", "i8")

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from fuzz.settings import Settings
-from tests.commands import MISCOMPILE, ROOT, irfuzz, wrapped_tool
+from tests.commands import MISCOMPILE, ROOT, SOUND, irfuzz, wrapped_tool
 
 
 def bash(script, cwd, **variables):
@@ -49,5 +49,5 @@ def test_the_workflow_tells_of_a_bug_once_and_again_if_it_returns(tmp_path, mlir
         bash("rm -r irfuzz-out", tmp_path)  # only the cached folder outlasts a job
         return fuzz.returncode
 
-    assert [night(MISCOMPILE), night(":"), night(MISCOMPILE), night(MISCOMPILE)] == [1, 0, 1, 0]
+    assert [night(MISCOMPILE), night(SOUND), night(MISCOMPILE), night(MISCOMPILE)] == [1, 0, 1, 0]
     assert "miscompile in" in (tmp_path / "summary.md").read_text()

@@ -1,5 +1,6 @@
 """What a worker does: fuzz one batch, or replay one finding."""
 
+import gc
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -52,6 +53,7 @@ def fuzz_batch(setup: Setup, batch: Batch, known: Sequence[Fingerprint]) -> Harv
     if setup.seconds_left() < 0:
         return harvest
     setup.load_plugins()
+    gc.collect(0)  # the last batch's IR is all garbage now, and none of this one's is in the way
     effort = replace(FUZZ, index_bits=setup.settings.index_bits or FUZZ.index_bits)
     with suppress(KeyboardInterrupt), _Faults(harvest, batch):
         programs = batch.programs()

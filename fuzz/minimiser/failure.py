@@ -44,7 +44,7 @@ def is_same_failure(original: Problem, found: Problem) -> bool:
     if was is None or now is None:
         return (found.kind, found.signature) == (original.kind, original.signature)
     is_as_direct = _DIRECTNESS.index(symptom_of(found)) <= _DIRECTNESS.index(symptom_of(original))
-    return is_as_direct and now.needs_poison <= was.needs_poison
+    return is_as_direct and now.needs_poison <= was.needs_poison and now.needs_overlap <= was.needs_overlap
 
 
 def guided(effort: Effort, problem: Problem) -> Effort:

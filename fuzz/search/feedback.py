@@ -10,6 +10,8 @@ from oracles.outcome import Judgement, Outcome
 Change = tuple[bool, str, str]
 """Whether a pair was gained or lost, and the pair: an op's name and that of an op that uses it."""
 
+_FAILURES_IN_A_HANG = 100
+"""It costs as much time as so many other failures."""
 _STUDIED = 4
 """Changed programs of each palette whose changes are worked out."""
 
@@ -36,6 +38,8 @@ def observe(
         share.programs += 1
         share.changed += judgement.changed
         share.failed += judgement.problem is not None or (outcome.rejected and not batch.sources)
+        if judgement.problem and judgement.problem.kind == "hang":
+            share.failed += _FAILURES_IN_A_HANG
         if judgement.changed and outcome.after is not None and (share.changed <= _STUDIED or batch.sources):
             share.changes |= changes(program, outcome.after)
     return feedback

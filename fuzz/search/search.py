@@ -19,7 +19,7 @@ from fuzz.tools.tool import Tool
 from ircore import InputError, Operation
 
 _MAX_PROGRAMS, _FIRST_PROGRAMS = 500, 60
-_OPS_PER_BATCH = 12_000
+_OPS_PER_BATCH = 20_000
 _PROGRAMS_PER_PALETTE = 12
 _SOURCES_PER_BATCH = 8
 _PIPELINES_SHARE = 0.12

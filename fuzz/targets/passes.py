@@ -31,12 +31,13 @@ class PassTarget:
 
     def apply(self, programs: Sequence[Operation]) -> list[Outcome]:
         tool = Tool(self.tool)
-        runner = tool.runner(self.passes)
         texts = [tool.generic_text(program) for program in programs]
         groups = [range(len(programs))[at : at + _SHARERS] for at in range(0, len(programs), _SHARERS)]
         groups = [group for group in groups if _can_share([programs[index] for index in group])]
         modules = [_one_module([texts[index] for index in group]) for group in groups]
-        shared = replace(runner, patient=False).each(modules, explain="nothing")
+        shared = replace(tool.runner(self.passes, aliases=False), patient=False).each(
+            modules, explain="nothing"
+        )
         outcomes: dict[int, Outcome] = {}
         for group, reply in zip(groups, shared):
             outcomes |= _share_out(tool, reply, {index: programs[index] for index in group})
@@ -45,7 +46,7 @@ class PassTarget:
             self.check()
         apart = [index for index in range(len(programs)) if index not in outcomes]
         texts = [texts[index] for index in apart]
-        replies = runner.each(texts, marked=any(reply.failed for reply in shared))
+        replies = tool.runner(self.passes).each(texts, marked=any(reply.failed for reply in shared))
         if apart and not outcomes and not any(reply.ir or reply.fault for reply in replies):
             self.check()
         outcomes |= zip(apart, outcomes_of(tool, self.passes, texts, replies))

@@ -97,8 +97,10 @@ class Runner:
                 runaways += reply.ran_away
                 one_by_one = bool(reply.fault) and not marks_show  # it may well fail on everything
             elif not marked and explain != "all":
-                answered = self._plain([texts[index] for index in group])
+                answered, exceeded = self._plain([texts[index] for index in group])
                 replies |= {i: r for i, r in zip(group, answered) if not r.failed or explain == "nothing"}
+                if exceeded and not self.patient:
+                    break
                 pending.append(([index for index in group if index not in replies], True))
             elif not marks_show:
                 pending += [(group[len(group) // 2 :], False), (group[: len(group) // 2], False)]
@@ -112,14 +114,16 @@ class Runner:
                 pending.append((group, False))
         return [replies.get(index, _SKIPPED) for index in range(len(texts))]
 
-    def _plain(self, texts: list[str]) -> list[Reply]:
-        """Replies for the first so many texts: those whose output is known to be whole."""
+    def _plain(self, texts: list[str]) -> tuple[list[Reply], bool]:
+        """Replies for the first texts, whose output is known to be whole; and whether it passed a limit."""
         finished, outputs, lines = self._run_chunks(texts)
         if fault_of(finished):
             outputs = outputs[:-1] if len(outputs) < len(texts) else []
         elif len(outputs) != len(texts):
             outputs = []
-        return [self._reply(output, "", line) for output, line in zip(outputs, lines)]
+        return [self._reply(output, "", line) for output, line in zip(outputs, lines)], bool(
+            finished.exceeded
+        )
 
     def _marked(self, texts: list[str]) -> list[Reply | None]:
         """An entry for each text that the tool reached: None where it must be run again."""

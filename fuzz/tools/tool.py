@@ -27,6 +27,7 @@ class _Flavour:
     generic: str
     locations: str
     unverified: str
+    unaliased: str
 
 
 _MLIR = _Flavour(
@@ -34,12 +35,14 @@ _MLIR = _Flavour(
     "--mlir-print-op-generic",
     "--mlir-print-debuginfo",
     "--verify-each=false",
+    "--mlir-print-local-scope",
 )
 _XDSL = _Flavour(
     ("--verify-diagnostics", "--parsing-diagnostics"),
     "--print-op-generic",
     "--print-debuginfo",
     "--disable-verify",
+    "",
 )
 
 
@@ -93,15 +96,18 @@ class Tool:
         locations: bool = False,
         verify: bool = True,
         unregistered: bool = True,
+        aliases: bool = True,
     ) -> Runner:
+        """Output without `aliases` is quicker to print and to read, but lacks the file's resources."""
         flavour = _probe(self.executable).flavour
         wanted = {
             flavour.generic: generic,
             flavour.locations: locations,
             flavour.unverified: not verify,
+            flavour.unaliased: not aliases,
             "--allow-unregistered-dialect": unregistered,
         }
-        flags = [*flavour.always, *(flag for flag, on in wanted.items() if on), *self.spell(passes)]
+        flags = [*flavour.always, *(flag for flag, on in wanted.items() if flag and on), *self.spell(passes)]
         return Runner((self.executable, *flags), self.is_xdsl, _probe(self.executable).seconds)
 
     def generic_text(self, module: Operation) -> str:

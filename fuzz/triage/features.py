@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from fuzz.minimiser.channels import callee_of, is_function
 from fuzz.minimiser.failure import Failure, Trials
-from fuzz.triage.probes import Role, probe
+from fuzz.triage.probes import MANY, Role, probe
 from ircore import Operation
 from ircore.attributes import IntegerAttr
 from ircore.dialects import DEFINITIONS, Trait, has_trait
@@ -28,8 +28,6 @@ _GLUE = frozenset(
 )
 """Observers and glue turn up beside any fault, so they count only where nothing else does."""
 
-_MANY = 3
-"""When so many ops will do in one place, the fault lies in code that serves them all."""
 _TWINS = [
     set(expand_names(names))
     for names in (
@@ -70,7 +68,7 @@ def essential_features(failure: Failure, trials: Trials) -> set[str]:
     leaves = [op for op in leaves if not roles[op].feeds] or leaves
     plain = [op for op in leaves if op.name not in _GLUE and op.name not in _OBSERVERS]
     glue = [op for op in leaves if op.name in _GLUE]
-    specific = [op for op in plain if len(roles[op].names) < _MANY]
+    specific = [op for op in plain if len(roles[op].names) < MANY]
     if specific or not control:
         chosen = specific or plain or glue or leaves
         return {_with_alternatives(op, roles[op]) for op in chosen}
@@ -78,7 +76,7 @@ def essential_features(failure: Failure, trials: Trials) -> set[str]:
 
 
 def _with_alternatives(op: Operation, role: Role) -> str:
-    names = role.names if len(role.names) >= _MANY or role.names in _TWINS else {op.name}
+    names = role.names if len(role.names) >= MANY or role.names in _TWINS else {op.name}
     return "|".join(name + "+flags" * _has_flags(op) for name in sorted(names))
 
 

@@ -16,6 +16,8 @@ _DRIVERS = re.compile(r"PassAdaptor|PassManager|PatternApplicator|Greedily|Conve
 """A stack that names only code through which every pass runs says nothing of whose fault it is."""
 _AFTERMATH = re.compile(r"[vV]erif|Printer")
 """Where freed IR is next touched varies with the program."""
+_WRONG_TYPE = re.compile(r"op operand _ must be|op requires the same type")
+"""The words depend on the op that happens to get the value."""
 
 
 def fingerprint_of(failure: Failure, trials: Trials) -> Fingerprint:
@@ -42,7 +44,19 @@ def outline_of(target: Target, problem: Problem) -> Fingerprint:
         return Fingerprint("crash", culprit, "leaves IR that crashes the verifier or the printer")
     if problem.kind == "crash" and "::" in problem.signature and not _DRIVERS.search(problem.signature):
         culprit = ""
-    return Fingerprint(problem.kind, culprit, symptom_of(problem))
+    return Fingerprint(problem.kind, culprit, _complaint_of(problem))
+
+
+def _complaint_of(problem: Problem) -> str:
+    """What the inputs must be like tells faults apart that the program's ops do not."""
+    witness, symptom = problem.witness, symptom_of(problem)
+    if witness is None:
+        return "an operand has the wrong type" if _WRONG_TYPE.search(symptom) else symptom
+    if witness.needs_poison:
+        return "on poison"
+    if witness.needs_overlap:
+        return "where arguments overlap"
+    return f"{symptom}, where a loop takes no trip" if witness.skips_a_loop else symptom
 
 
 def _mode_of(step: Step) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from fuzz.minimiser.constants import constant_op
 from fuzz.minimiser.draft import Draft, Edit, edited
@@ -11,6 +12,8 @@ from ircore.attributes import IntegerAttr
 from ircore.dialects import DEFINITIONS
 from ircore.types import I1
 
+MANY = 3
+"""When so many ops will do in one place, the fault lies in code that serves them all."""
 _MAX_OPS = 6
 _MAX_VALUES = 4
 
@@ -43,6 +46,23 @@ def probe(failure: Failure, ops: Sequence[Operation], trials: Trials) -> dict[Op
             else:
                 roles[op].feeds = True
     return roles
+
+
+def with_plainest_ops(failure: Failure, trials: Trials) -> Failure:
+    """Where a whole class of ops will do, takes the first of the op table, so that one bug has one text."""
+    ops = [op for op in failure.program.walk() if any(_siblings(op))]
+    roles = probe(failure, ops, trials)
+    edits = [
+        Edit(_rename, op, name)
+        for op in reversed(ops)
+        if len(roles[op].names) >= MANY
+        for name in takewhile(op.name.__ne__, DEFINITIONS)
+        if name in roles[op].names
+    ]
+    programs = [edited(failure.program, [edit]) for edit in edits]
+    found = filter(None, trials.same(failure, programs, failure.target) if programs else ())
+    plainer = next((one for one in found if one.symptom == failure.symptom), None)
+    return failure if plainer is None else with_plainest_ops(plainer, trials)
 
 
 def _siblings(op: Operation) -> Iterator[str]:

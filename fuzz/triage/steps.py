@@ -15,6 +15,7 @@ from fuzz.targets.target import Target
 from fuzz.tools.reading import Reader
 from fuzz.tools.tool import Tool
 from fuzz.triage.fingerprints import fingerprint_of, outline_of, recognise, rough_fingerprint
+from fuzz.triage.probes import with_plainest_ops
 from ircore import Operation
 from ircore.symbols import count_ops, make_module
 from oracles.effort import Effort
@@ -22,6 +23,7 @@ from oracles.outcome import Problem
 
 _SECONDS_FOR_A_HANG = 12
 """Each step of minimising a hang waits for a time-out."""
+_SECONDS_FOR_A_BATCH = 15
 _SHARED_CODE = {"--canonicalize": ("",), "--int-range-optimizations": ("int-range", "unsigned-when")}
 """The plainest pass that runs some shared code, and parts of the names of other passes that run it.
 Nearly every pass folds ops as it goes, so one faulty fold shows under dozens of them."""
@@ -57,7 +59,7 @@ def triage(
     trials, reader = Trials(guided(effort, problem), deadline), Reader(tool=target.tool)
     failure = trials.failure(program, target)
     if failure is None:
-        return _unstable(batch, target, trials, reader, known)
+        return _unstable(batch, target, trials, reader, known, minimise)
     trials.follow(failure)
     failure = first_wrong_pass(failure, trials) or failure
     if same := repeated(failure) or repeated(failure := with_shortest_pipeline(failure, trials)):
@@ -74,6 +76,8 @@ def triage(
     if same := next((one for one in known if one.id == fingerprint.id), None):
         return same
     shown = cause if whole_tool else failure
+    if minimise and shown.problem.witness and not trials.is_late:
+        shown = with_plainest_ops(shown, trials)
     report = plain_report(shown, reader) if trials.is_late else report_of(shown, reader, effort)
     return Reproducer(
         fingerprint,
@@ -104,26 +108,43 @@ def _in_shared_code(failure: Failure, trials: Trials) -> Failure | None:
 
 
 def _unstable(
-    batch: Sequence[Operation], target: Target, trials: Trials, reader: Reader, known: Sequence[Fingerprint]
+    batch: Sequence[Operation],
+    target: Target,
+    trials: Trials,
+    reader: Reader,
+    known: Sequence[Fingerprint],
+    minimise: bool,
 ) -> Reproducer | Fingerprint | None:
     """The whole batch as one module, which is how the tool saw it."""
     module = make_module(op.clone() for program in batch for op in program.body)
     failure = trials.failure(module, target) if len(batch) > 1 else None
     if failure is None:
         return None
-    fingerprint = replace(outline_of(target, failure.problem), features=("unstable",))
-    if fingerprint in known:
-        return fingerprint
+    failure = first_wrong_pass(failure, trials) or failure
+    outline = outline_of(failure.target, failure.problem)
+    if same := next((one for one in known if replace(one, features=()) == outline), None):
+        return same
+    original = text_of(failure.program, reader)
+    if minimise:
+        failure = _with_least_company(failure, trials)
     report = plain_report(failure, reader)
     return Reproducer(
-        fingerprint,
+        replace(outline, features=("unstable",)),
         target.tool,
-        target.passes,
+        failure.target.passes,
         target.rewrite,
         report.problem,
         report.before,
         report.after,
-        original=report.before,
-        ops=count_ops(module),
+        original=original,
+        ops=count_ops(failure.program),
         unstable=True,
     )
+
+
+def _with_least_company(failure: Failure, trials: Trials) -> Failure:
+    """Such a failure often hangs on where things lie in memory, so a smaller one must show several times."""
+    deadline = min(trials.deadline or math.inf, time.monotonic() + _SECONDS_FOR_A_BATCH)
+    smaller = minimiser.minimise(failure, Trials(trials.effort, deadline))
+    recurs = all(trials.same(failure, [smaller.program], smaller.target)[0] for _ in range(3))
+    return smaller if recurs else failure

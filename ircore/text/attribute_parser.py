@@ -53,7 +53,8 @@ _BUILTIN_TYPES = {"none", "f80", "f128", "complex", "tuple", "tensor", "vector",
 _BUILTIN_ATTRIBUTES = {"dense_resource", "sparse", "strided", "loc"}
 _MAX_INTEGER_WIDTH = 2**24 - 1
 _SHORT_DICTIONARY = re.compile(r"\{[^{}\n]{0,400}\}")
-_SHORT_SIGNATURE = re.compile(r"\([^()\n]{0,400}\) -> (?:\([^()\n]{0,400}\)|\w+(?![\w$.<]))")
+_SHORT_TYPE = re.compile(r"\w++(?:<[^<>\n]{0,200}(?:<[^<>\n]{0,200}>)?>|(?![$.]|\s*<))")
+_SHORT_SIGNATURE = re.compile(rf"\([^()\n]{{0,400}}\) -> (?:\([^()\n]{{0,400}}\)|{_SHORT_TYPE.pattern})")
 
 _MAX_REMEMBERED = 20_000
 _remembered: dict[Any, Any] = {}
@@ -90,6 +91,9 @@ class AttributeParser(Scanner):
         return cast(T, item)
 
     def type(self) -> Type:
+        return self._recall(_SHORT_TYPE, self._type)
+
+    def _type(self) -> Type:
         if self.peek() == "(":
             return self.function_type()
         start = self.position

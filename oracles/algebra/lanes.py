@@ -19,6 +19,10 @@ _DTYPES: dict[FloatFormat, tuple[Any, Any]] = {
 }
 
 
+_MASKS = [np.array((1 << width) - 1, np.uint64) for width in range(64)]
+"""As arrays, which NumPy takes twice as fast as Python integers."""
+
+
 def quietly() -> np.errstate:
     """Overflow and NaN are results here, not accidents: compute on lanes within this context."""
     return np.errstate(all="ignore")
@@ -62,7 +66,12 @@ class LaneInt(Int):
         return other & self.mask if type(other) is int else other.data
 
     def _wrap(self, data: Any) -> LaneInt:
-        return LaneInt(data if self.width == 64 and type(data) is not int else data & self.mask, self.width)
+        """`data` is new, so it may be masked in place."""
+        if type(data) is int or self.width > 64:
+            data &= self.mask
+        elif self.width < 64:
+            data &= _MASKS[self.width]
+        return LaneInt(data, self.width)
 
     def __add__(self, other: Int | int) -> Int:
         return self._wrap(self.data + self._of(other))
@@ -200,8 +209,7 @@ class LaneReal(Real):
         return LaneReal(_DTYPES[self.format][0](result), self.format)
 
     def fma(self, factor: Real, addend: Real) -> Real:
-        # f16 has so few exponents that a double never lands on a false tie.
-        return self._through_f64(_FMA_F32 if self.format.width == 32 else _FMA_F64, factor, addend)
+        return self._through_f64(_FMA_F64 if self.format.width == 64 else _fma_to_odd, factor, addend)
 
     def fmod(self, other: Real) -> Real:
         return self._through_f64(np.fmod, other)
@@ -260,9 +268,18 @@ def _truth(answer: Any) -> Truth:
     return answer if answer.ndim else bool(answer)
 
 
-def _from_libm(name: str, type: Any) -> Any:
-    """NumPy has no fused multiply-add, and nor has Python before 3.13."""
-    return np.frompyfunc(ctypes.CFUNCTYPE(type, type, type, type)((name, ctypes.CDLL(None))), 3, 1)
+def _fma_to_odd(a: Any, b: Any, c: Any) -> Any:
+    """For floats whose product a double holds. An inexact sum is made odd, so it lands on no false tie."""
+    product = a * b
+    total = product + c
+    error = (product - (total - (total - product))) + (c - (total - product))
+    is_false = (abs(error) > 0) & (total.view(np.uint64) & 1 == 0)
+    return np.where(is_false, np.nextafter(total, error * np.inf), total)
+
+
+def _power(x: Any, y: Any) -> Any:
+    """Given one exponent for all lanes, NumPy takes `sqrt` for 0.5, which differs at -inf and -0."""
+    return np.where((y == 0.5) & ((x == 0) | np.isinf(x)), abs(x), np.power(x, y))
 
 
 def _round_away(x: Any) -> Any:
@@ -270,7 +287,8 @@ def _round_away(x: Any) -> Any:
     return np.copysign(abs(whole) + (abs(x - whole) >= 0.5), x)
 
 
-_FMA_F32, _FMA_F64 = _from_libm("fmaf", ctypes.c_float), _from_libm("fma", ctypes.c_double)
+# NumPy has no fused multiply-add, and nor has Python before 3.13.
+_FMA_F64 = np.frompyfunc(ctypes.CFUNCTYPE(*[ctypes.c_double] * 4)(("fma", ctypes.CDLL(None))), 3, 1)
 _wide_to_float = np.frompyfunc(lambda n: float(n) if n < 2**1024 - 2**970 else math.inf, 1, 1)
 _INTEGRAL: dict[str, Callable[..., Any]] = {
     "to_nearest_even": np.rint,
@@ -283,5 +301,5 @@ _APPROXIMATE: dict[str, Callable[..., Any]] = {
     "erf": np.frompyfunc(math.erf, 1, 1),
     "erfc": np.frompyfunc(math.erfc, 1, 1),
     "rsqrt": lambda x: 1 / np.sqrt(x),
-    "powf": np.power,
+    "powf": _power,
 }

@@ -35,7 +35,7 @@ def failure(before: Run, after: Run, firm: bool) -> Truth:
 
 def differences(before: Run, after: Run, firm: bool) -> Iterator[Difference]:
     """In the order in which a reader should hear of them."""
-    yield Difference(after.machine.undefined, "undefined", "")
+    yield Difference(unless(after.machine.undefined, firm and after.machine.excused), "undefined", "")
     followed = negate(after.machine.cut)
     yield from _events(before, after, firm, followed)
     returned = unless(followed, before.machine.halted)

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ircore import Operation, Type
+from ircore import Block, Operation, Type
 from ircore.dialects import Trait, has_trait
 from ircore.symbols import function_type
 from ircore.types import FloatType, element_type
@@ -36,6 +36,15 @@ class _Recording(Machine):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.steps, self.running = [], cast(list[Operation], [])
+        self.entered: set[Block] = set()
+
+    @property
+    def skips_a_loop(self) -> bool:
+        return any(has_trait(op, Trait.LOOP) and op.body not in self.entered for op, _ in self.steps)
+
+    def run_block(self, block: Block, arguments: Sequence[Datum]) -> list[Datum]:
+        self.entered.add(block)
+        return super().run_block(block, arguments)
 
     def run_op(self, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
         self.running.append(op)
@@ -71,6 +80,7 @@ def witness_for(name: str, pair: Pair, found: Counterexample) -> Witness:
             inputs[position] = show(argument, found.assignment.get(("argument", position), (0,))[0])
     before_steps, after_steps = _steps(before, after) if pair.effort.explain else ([], [])
     needs_poison = any(scalar.poison for key, (_, scalar) in world.drawn.items() if key[0] != "offset")
+    overlaps = _overlaps(pair, before)
     return Witness(
         function=name,
         inputs=inputs,
@@ -79,7 +89,9 @@ def witness_for(name: str, pair: Pair, found: Counterexample) -> Witness:
         difference=sentence + (", on a poison input" if needs_poison else ""),
         symptom=symptom,
         needs_poison=needs_poison,
-        environment=_environment(pair, before),
+        needs_overlap=bool(overlaps),
+        skips_a_loop=cast(_Recording, before.machine).skips_a_loop,
+        environment=overlaps | _environment(before),
         before_steps=before_steps,
         after_steps=after_steps,
         values=_values(before, found),
@@ -180,7 +192,7 @@ def _outcome(run: Run) -> str:
     return "; ".join(parts) or "returns, with no effect"
 
 
-def _environment(pair: Pair, before: Run) -> dict[str, str]:
+def _environment(before: Run) -> dict[str, str]:
     machine, environment = before.machine, {}
     for name, (_, scalar) in machine.world.drawn.items():
         if name[0] == "call":
@@ -188,7 +200,11 @@ def _environment(pair: Pair, before: Run) -> dict[str, str]:
             environment[f"{detail}, from call {name[1] + 1} (@{name[2]})"] = show(scalar)
         elif name[0] == "global":
             environment[f"element {name[2]} of @{name[1]}, at the start"] = show(scalar)
-    types = function_type(pair.before[0]).inputs
+    return dict(list(environment.items())[:_MAX_SHOWN])
+
+
+def _overlaps(pair: Pair, before: Run) -> dict[str, str]:
+    machine, types = before.machine, function_type(pair.before[0]).inputs
     memrefs = [
         (i, seen[0]) for i in range(len(types)) if (seen := machine.memory.visible.get(f"argument {i}"))
     ]
@@ -200,13 +216,12 @@ def _environment(pair: Pair, before: Run) -> dict[str, str]:
         and a.buffers == b.buffers
         and -math.prod(b.shape) < (distance := b.base.value.known - a.base.value.known) < math.prod(a.shape)
     }
-    overlaps |= {
+    return overlaps | {
         f"argument {i}": f"lies within @{name}, from element {a.base.value.known - shared.base.value.known}"
         for i, a in memrefs
         for name, shared in machine.memory.globals.items()
         if a.buffers == shared.buffers
     }
-    return overlaps | dict(list(environment.items())[:_MAX_SHOWN])
 
 
 def _steps(before: Run, after: Run) -> tuple[list[Step], list[Step]]:

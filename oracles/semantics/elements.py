@@ -115,8 +115,9 @@ def offsets_in(shape: Sequence[int], strides: Sequence[int]) -> list[int]:
     return offsets
 
 
-def kept_axes(sizes: Sequence[int], reduced: Sequence[int | None]) -> list[int]:
-    """The axes that remain when a slice drops unit dimensions to get the shape `reduced`."""
+def kept_axes(op: Operation, reduced: Sequence[int | None]) -> list[int]:
+    """The axes that remain when a slice drops static unit dimensions to get the shape `reduced`."""
+    sizes = op.require("static_sizes", DenseArrayAttr).values
     kept: list[int] = []
     for axis, size in enumerate(sizes):
         missing = len(reduced) - len(kept)

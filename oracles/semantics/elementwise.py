@@ -23,6 +23,7 @@ _PERMISSIONS = frozenset({"reassoc", "contract", "arcp", "afn"})
 _FAST = _PERMISSIONS | {"nnan", "ninf", "nsz"}
 _FLAGS = _FAST | {"none", "nsw", "nuw", "exact"}
 _NONE: frozenset[str] = frozenset()
+_ONLY_SCALARS = {Scalar}
 
 SCALAR_MEANINGS: dict[str, Callable[..., Any]] = {}
 
@@ -95,12 +96,12 @@ class Evaluation:
 
     def run(self) -> list[Scalar]:
         values = [operand.value for operand in self.operands]
-        if self.flags & _FAST:
+        if self.flags and self.flags & _FAST:
             values = [self._fast_operand(value) if type(value) is Float else value for value in values]
         outcome = SCALAR_MEANINGS[self.name](self, *values)
-        return (
-            [self._scalar(value) for value in outcome] if type(outcome) is tuple else [self._scalar(outcome)]
-        )
+        if isinstance(outcome, Int):
+            return [Scalar(outcome, self.poison, self.loose)]
+        return list(map(self._scalar, outcome)) if type(outcome) is tuple else [self._scalar(outcome)]
 
     def _scalar(self, value: Any) -> Scalar:
         if isinstance(value, Int):
@@ -190,10 +191,10 @@ def apply(
 
 
 def run_elementwise(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
-    flags, shaped = flags_of(op), [operand for operand in operands if type(operand) is not Scalar]
-    if not shaped:
+    flags = flags_of(op)
+    if _ONLY_SCALARS.issuperset(map(type, operands)):
         results: list[Any] = Evaluation(machine, op, op.name, flags, operands).run()
-    elif type(shaped[0]) is not Tensor:
+    elif type((shaped := [x for x in operands if type(x) is not Scalar])[0]) is not Tensor:
         raise Unsupported(f"{op.name} on a memref")
     elif any(operand.shape != shaped[0].shape for operand in shaped):
         machine.undefined_if(True)

@@ -75,6 +75,8 @@ class Machine:
         """An op has run whose fastmath flags permit other values."""
         self.active: Truth = True
         self.undefined: Truth = False
+        self.excused: Truth = False
+        """Of the undefined inputs, those on which an op failed that may be speculated."""
         self.halted: Truth = False
         """An assertion has ended the program, which is well defined."""
         self.cut: Truth = False
@@ -86,11 +88,15 @@ class Machine:
 
     def run_block(self, block: Block, arguments: Sequence[Datum]) -> list[Datum]:
         """Run all but the terminator, and give its operands."""
-        values = self.values
+        values, value_of = self.values, self.values.__getitem__
         values.update(zip(block.arguments, arguments))
         op, terminator = block.first, block.terminator
         while op is not terminator and op is not None:
-            values.update(zip(op.results, self.run_op(op, [values[operand] for operand in op.operands])))
+            results = self.run_op(op, list(map(value_of, op.operands)))
+            if len(op.results) == 1:
+                values[op.results[0]] = results[0]
+            else:
+                values.update(zip(op.results, results))
             op = op.next
         return [values[operand] for operand in terminator.operands]
 

@@ -56,6 +56,8 @@ class Memory:
             write(self.cells, [(buffer.freed, here)], self.machine.active, self.machine.world.constant(1, I1))
 
     def load(self, memref: MemRef, place: Place, element: Type, access: str = READ) -> Scalar:
+        if (cell := self._plain_cell(memref, place)) is not None:
+            return self.cells[cell]
         found: Scalar = read(self.cells, self._touch(memref, place, access)) or self.machine.poison(element)
         return found
 
@@ -69,6 +71,22 @@ class Memory:
     def fill(self, memref: MemRef, elements: Sequence[Scalar]) -> None:
         for place, new in zip(offsets_in(memref.shape, memref.strides), elements):
             self.store(memref, place, new)
+
+    def _plain_cell(self, memref: MemRef, place: Place) -> int | None:
+        """The cell, in the usual case: all inputs read the same one, and nothing can go wrong."""
+        base, buffer = memref.base, memref.buffers[0]
+        if (
+            type(place) is not int
+            or base.poison is not False
+            or base.loose is not False
+            or self.parallel_loops
+        ):
+            return None
+        start = base.value.known
+        if start is None or start + place not in buffer.cells or self.cells[buffer.freed].value.known != 0:
+            return None
+        cell: int = start + place
+        return cell
 
     def _is_freed(self, buffer: Buffer) -> Truth:
         return self.cells[buffer.freed].value.eq(1)

@@ -59,13 +59,13 @@ def run_function(machine: Machine, function: Operation) -> Run:
     incoming = [_contents(machine, datum, kind) for datum, kind in zip(arguments, type.inputs)]
     machine.call_stack.append(function)
     results = run_region(machine, function.regions[0], arguments, type.results)
-    machine.values = {}  # or the arrays would wait for the garbage collector
+    machine.values = {}
     if any(isinstance(result, MemRef) for result in results):
         machine.unprovable = "a returned memref is compared by its contents, not by what it aliases"
     results = [_contents(machine, result, kind) for result, kind in zip(results, type.results)]
-    return Run(
-        machine, incoming, results, {label: memory.contents(*seen) for label, seen in memory.visible.items()}
-    )
+    final = {label: memory.contents(*seen) for label, seen in memory.visible.items()}
+    del memory.machine  # with no cycle, the arrays need not wait for the garbage collector
+    return Run(machine, incoming, results, final)
 
 
 def _contents(machine: Machine, datum: Datum, type: Type) -> Datum:

@@ -10,10 +10,11 @@ from hypothesis import given, settings
 
 from fuzz.testing import assert_sound, programs
 from ircore.symbols import count_ops
+from tests.commands import irfuzz_process
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
-PAGE = (ROOT / "docs/python-api.md").read_text().partition("## Adding an op")[0]
+PAGE = (ROOT / "docs/python-api.md").read_text()
 
 
 def shrunk(rewrite, strategy):
@@ -59,6 +60,12 @@ def test_the_example_test_passes_under_pytest(tmp_path):
         (tmp_path / file.name).write_text(file.read_text())
     run = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
     assert "1 passed" in run.stdout, run.stdout
+
+
+def test_the_example_op_is_generated_and_judged(tmp_path):
+    (command,) = re.findall(r"^irfuzz (run --plugin .*)", PAGE, re.MULTILINE)
+    result = irfuzz_process(*command.split(), "--out", tmp_path, "--json", cwd=ROOT)
+    assert (result.code, result.json["unsupported"]) == (0, 0) and result.json["changed"] > 0
 
 
 @pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))

@@ -59,7 +59,33 @@ def round_trip(inner, outer):
     return f"%n = arith.truncf %x {inner} : f32 to f16; " + one(f"arith.extf %n {outer} : f16 to f32")
 
 
+def sliced(sizes, type):
+    return f"""{COUNTING}
+        %s = tensor.extract_slice %t[0, 0, 0] [{sizes}] [1, 1, 1] : tensor<2x2x2xi8> to {type}"""
+
+
+def guarded_read(before, within):
+    return f"""{before} %r = scf.if %c -> i32 {{ {within} scf.yield %e : i32 }} else {{ scf.yield %x : i32 }}
+        return %r : i32"""
+
+
+READ, READING = (
+    "%e = tensor.extract %t[%i] : tensor<2xi32>;",
+    "(%t: tensor<2xi32>, %i: index, %c: i1, %x: i32) -> i32",
+)
+
 PROVED = {
+    "a power of infinity": (
+        "() -> f32",
+        "%x = arith.constant 0xFF800000 : f32; %y = arith.constant 0.5 : f32;"
+        + one("math.powf %x, %y : f32"),
+        one("arith.constant 0x7F800000 : f32"),
+    ),
+    "a dynamic size of 1 is not dropped": (
+        "(%t: tensor<2x2x2xi8>) -> index",
+        sliced("%c1, %c2, 1", "tensor<?x?xi8>;") + one("tensor.dim %s, %c0 : tensor<?x?xi8>", "index"),
+        one("arith.constant 1 : index", "index"),
+    ),
     "commuted": (II, one("arith.muli %x, %y : i32", "i32"), one("arith.muli %y, %x : i32", "i32")),
     "flag dropped": (
         II,
@@ -120,6 +146,11 @@ PROVED = {
 }
 
 REFUTED = {
+    "a read out of bounds is used": (
+        READING,
+        "return %x : i32",
+        READ + "%z = arith.xori %e, %e : i32;" + one("arith.addi %x, %z : i32", "i32"),
+    ),
     "one input in four billion": (
         "(%x: i32) -> i1",
         "%a = arith.muli %x, %x : i32; %b = arith.addi %a, %x : i32; %k = arith.constant -1754714992 : i32;"
@@ -203,6 +234,7 @@ REFUTED = {
 }
 
 INCONCLUSIVE = {
+    "a pure read is hoisted": (READING, guarded_read("", READ), guarded_read(READ, "")),
     "a very late trip": (LOOP, loop("%b = arith.ori %a, %a : i32"), loop(rarely("%a", 123456))),
     "an effect in a very late trip": (
         LOOP,
@@ -346,7 +378,16 @@ def test_poison_is_used_only_where_it_must_be(read):
 def test_a_witness_names_the_element_and_the_overlap(read):
     assert "element [0] of" in check_modules(*modules(read, REFUTED["store dropped"]), EFFORT)[0].reason
     witness = check_modules(*modules(read, REFUTED["arguments alias"]), EFFORT)[0].witness
-    assert "overlaps argument 0" in witness.environment["argument 1"]
+    assert "overlaps argument 0" in witness.environment["argument 1"] and witness.needs_overlap
+
+
+def test_a_witness_says_whether_a_loop_takes_no_trip(read):
+    constant = loop("%b = arith.constant 7 : i32")
+    pairs = [
+        modules(read, (LOOP, constant, after))
+        for after in (one("arith.constant 7 : i32", "i32"), "return %x : i32")
+    ]
+    assert [check_modules(*pair, EFFORT)[0].witness.skips_a_loop for pair in pairs] == [True, False]
 
 
 def test_the_width_of_index_decides(read):

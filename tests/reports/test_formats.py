@@ -99,7 +99,7 @@ def test_markdown_of_one_finding_is_a_bug_report(tmp_path):
     (folder,) = write_campaign(tmp_path, [reproducer()])
     out = report(folder, "markdown").out
     fences = [token.content for token in MarkdownIt().parse(out) if token.type == "fence"]
-    assert fences[:2] == [BEFORE, "mlir-opt-22 --cse before.mlir\n"]
+    assert fences[:2] == [BEFORE, "mlir-opt-22 before.mlir --cse\n"]
     assert "22.1.8" in out and "irfuzz report" not in out
 
 

@@ -90,7 +90,8 @@ class _Graph:
         defined: dict[int, list[Value]] = {}
         b.depth += 1
         for node in range(self.last + 1):
-            for dominator in sorted(dominators[node] - {node}):
+            # A loop that is entered from the side may have a dominator that is yet to be built.
+            for dominator in sorted(dominators[node] & defined.keys()):
                 b.show(defined[dominator])
             own = len(b.visible)
             if node:

@@ -5,6 +5,8 @@ by something not positive, the result is poison and yet yields no finding.
 """
 
 from collections.abc import Sequence
+from functools import partial, reduce
+from itertools import accumulate
 
 from ircore import Operation
 from ircore.affine import AffineExpr, Variable
@@ -98,9 +100,10 @@ def delinearize(machine: Machine, op: Operation, operands: list[Datum]) -> Seque
 def linearize(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     indices = operands[: len(op.operand_groups()[0])]
     basis = _basis(machine, op, operands[len(indices) :])
-    total = indices[0]
-    for index, size in zip(indices[1:], basis[len(basis) - len(indices) + 1 :]):
-        total = _combine("+", _combine("*", total, size), index)
+    sizes = basis[len(basis) - len(indices) + 1 :]
+    strides = [*accumulate(reversed(sizes), partial(_combine, "*"))][::-1]
+    terms = [*map(partial(_combine, "*"), indices, strides), indices[-1]]
+    total = reduce(partial(_combine, "+"), terms)
     promised = list(zip(reversed(indices), reversed(basis)))
     if getattr(op.attr("disjoint"), "text", "false") == "false":  # only an outer bound promises anything
         promised = promised[len(indices) - 1 :]

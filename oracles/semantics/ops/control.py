@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from ircore import Operation, Region, Type
 from ircore.attributes import DenseArrayAttr, SymbolRefAttr
 from ircore.types import ShapedType
+from oracles.algebra.lanes import LaneInt
 from oracles.algebra.values import Int, Truth, any_of, both, either, negate, possible, unless
 from oracles.semantics.machine import Machine, runs
 from oracles.semantics.ops.integers import add_overflows
@@ -57,13 +60,14 @@ def _call_outside(machine: Machine, op: Operation, name: str, operands: list[Dat
         f"call @{name}", [*operands, *(memory.contents(memref, type) for _, memref, type in exposed)]
     )
 
+    earlier_calls = _earlier_calls(machine)
+
     def answer(what: Name, type: Type) -> Scalar:
         """An input that depends on how many calls came before."""
-        numbers = machine.possible_calls if machine.calls.known is None else [machine.calls.known]
         found = None
-        for number in numbers:
+        for number, condition in earlier_calls:
             candidate = machine.world.input(("call", number, name, *what), type)
-            found = candidate if found is None else merge(machine.calls.eq(number), candidate, found)
+            found = candidate if found is None else merge(condition, candidate, found)
         assert found is not None
         return found
 
@@ -86,6 +90,19 @@ def _call_outside(machine: Machine, op: Operation, name: str, operands: list[Dat
         machine.possible_calls.start + (machine.active is True), machine.possible_calls.stop + 1
     )
     return results
+
+
+def _earlier_calls(machine: Machine) -> list[tuple[int, Truth]]:
+    """Each number of calls that may have gone outside so far, and on which inputs."""
+    calls = machine.calls
+    if calls.known is not None:
+        return [(calls.known, True)]
+    numbers: Sequence[int] = machine.possible_calls
+    if isinstance(calls, LaneInt):
+        numbers = np.unique(np.where(machine.live(), calls.data, 0)).tolist()
+    for _ in numbers[2::2]:  # in a long loop, this work would outgrow that of the trips
+        machine.spend_trip()
+    return [(number, calls.eq(number)) for number in numbers]
 
 
 @runs("cf.assert")

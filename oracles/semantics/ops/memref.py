@@ -81,7 +81,7 @@ def atomic_update(machine: Machine, op: Operation, operands: list[Datum]) -> Seq
 def subview(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     source = operands[0]
     start, sizes, strides = slice_of(machine, op, operands[1:], source.shape, source.strides)
-    kept = kept_axes(sizes, shaped_type(op.result).shape)
+    kept = kept_axes(op, shaped_type(op.result).shape)
     base = Scalar(source.base.value + start, source.base.poison, source.base.loose)
     return [
         MemRef(

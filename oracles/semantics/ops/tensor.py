@@ -6,10 +6,39 @@ from collections.abc import Sequence
 from ircore import Operation
 from ircore.attributes import ArrayAttr, IntegerAttr
 from ircore.types import INDEX
+from oracles.algebra.lanes import LANES
+from oracles.algebra.values import either, unless
 from oracles.semantics.elements import add, kept_axes, mixed, offsets_in, sizes_of, slice_of, within
-from oracles.semantics.machine import Machine, runs
+from oracles.semantics.machine import Machine, Meaning, runs
 from oracles.semantics.shaped import element_at, get, put, result_shape, shaped_type, updated
-from oracles.semantics.values import Datum, Tensor, element_count, row_major_strides
+from oracles.semantics.values import (
+    Datum,
+    Scalar,
+    Tensor,
+    element_count,
+    row_major_strides,
+    scalars_of,
+    with_scalars,
+)
+
+
+def speculatable(meaning: Meaning) -> Meaning:
+    """On tensors these ops are `Pure`, so a pass may run one where the source does not. If it fails there,
+    that shows only through its result. A proof still takes the failure as undefined behaviour."""
+
+    def run(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+        earlier = machine.undefined
+        results = meaning(machine, op, operands)
+        if machine.undefined is earlier or machine.algebra is not LANES or not op.name.startswith("tensor."):
+            return results
+        failed = unless(machine.undefined, earlier)
+        machine.excused = either(machine.excused, failed)
+        spoilt = (
+            Scalar(x.value, either(x.poison, failed), x.loose, x.nan, x.near) for x in scalars_of(results[0])
+        )
+        return [with_scalars(results[0], spoilt)]
+
+    return run
 
 
 @runs("tensor.empty")
@@ -29,11 +58,13 @@ def splat(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Da
 
 
 @runs("tensor.extract memref.load")
+@speculatable
 def extract(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     return [get(machine, operands[0], operands[1:], op.result.type)]
 
 
 @runs("tensor.insert memref.store")
+@speculatable
 def insert(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     return [put(machine, operands[1], operands[2:], operands[0])]
 
@@ -47,6 +78,7 @@ def dimension(machine: Machine, op: Operation, operands: list[Datum]) -> Sequenc
 
 
 @runs("tensor.cast memref.cast")
+@speculatable
 def cast(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     promised = shaped_type(op.result).shape
     machine.undefined_if(any(size not in (None, actual) for size, actual in zip(promised, operands[0].shape)))
@@ -54,6 +86,7 @@ def cast(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Dat
 
 
 @runs("tensor.extract_slice")
+@speculatable
 def extract_slice(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     source, type = operands[0], shaped_type(op.result)
     start, sizes, strides = slice_of(machine, op, operands[1:], source.shape, row_major_strides(source.shape))
@@ -61,10 +94,11 @@ def extract_slice(machine: Machine, op: Operation, operands: list[Datum]) -> Seq
     elements = [
         element_at(machine, source, add(start, offset), type) for offset in offsets_in(sizes, strides)
     ]
-    return [Tensor(tuple(sizes[axis] for axis in kept_axes(sizes, type.shape)), elements)]
+    return [Tensor(tuple(sizes[axis] for axis in kept_axes(op, type.shape)), elements)]
 
 
 @runs("tensor.insert_slice")
+@speculatable
 def insert_slice(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     source, target = operands[:2]
     start, sizes, strides = slice_of(machine, op, operands[2:], target.shape, row_major_strides(target.shape))
@@ -96,6 +130,7 @@ def reshaped(machine: Machine, op: Operation, operands: list[Datum]) -> tuple[in
 
 
 @runs("tensor.collapse_shape tensor.expand_shape")
+@speculatable
 def reshape(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     shape = reshaped(machine, op, operands)
     if math.prod(shape) != len(operands[0].elements):  # undefined, as noted

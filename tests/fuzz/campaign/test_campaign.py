@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from corpus.folder import read_folder
-from tests.commands import MISCOMPILE, SMALL_PROGRAMS, irfuzz, wrapped_tool
+from tests.commands import MISCOMPILE, SMALL_PROGRAMS, SOUND, irfuzz, wrapped_tool
 
 
 @pytest.fixture(autouse=True)
@@ -83,7 +83,7 @@ def test_known_findings_pass_and_fixed_ones_are_told(tmp_path, mlir_opt):
     assert night(MISCOMPILE, "monday") == (1, [True, False, False])
     assert night(MISCOMPILE, "tuesday", "--known", "monday") == (0, [False, True, False])
     assert night("kill -ABRT $$", "wednesday", "--known", "monday")[0] == 1
-    assert night(":", "thursday", "--known", "monday") == (0, [False, False, True])
+    assert night(SOUND, "thursday", "--known", "monday") == (0, [False, False, True])
     assert night(":", "monday") == (0, [False, False, True])
 
 
