@@ -45,8 +45,8 @@ def _trusted_target(finding: Finding, settings: Settings) -> Target:
         raise InputError(
             f"its tool is not a plain *-opt name on the PATH; to run it, add --tool {shlex.quote(tool)}"
         )
-    if rewrite and not _PLAIN_REWRITE.fullmatch(rewrite) and rewrite not in settings.rewrite:
-        raise InputError(f"its rewrite is a Python file; to run it, add --rewrite {shlex.quote(rewrite)}")
+    if rewrite and not _PLAIN_REWRITE.fullmatch(rewrite):
+        rewrite = _as_the_user_names_it(rewrite, settings)
     named = {word for pipeline in settings.pipelines for word in pipeline}
     if any(_UNSAFE_FLAG.search(word) for word in set(passes) - named):
         flag = shlex.quote(f"--passes={shlex.join(passes)}")
@@ -54,12 +54,26 @@ def _trusted_target(finding: Finding, settings: Settings) -> Target:
     return make_target(tool and (settings.tool or tool), passes, rewrite)
 
 
-def replay_all(contents: Contents, settings: Settings) -> list[Replayed]:
-    """Notes in a campaign's folder which findings are fixed, for its reports."""
+def _as_the_user_names_it(rewrite: str, settings: Settings) -> str:
+    """The path of a `file.py:function` depends on where the campaign ran, so the user's may differ."""
+    if rewrite in settings.rewrite:
+        return rewrite
+    alike = [named for named in settings.rewrite if Path(named).name == Path(rewrite).name]
+    if len(alike) != 1:
+        raise InputError(f"its rewrite is a Python file; to run it, add --rewrite {shlex.quote(rewrite)}")
+    return alike[0]
+
+
+def replay_all(contents: Contents, settings: Settings, index_bits: int | None = None) -> list[Replayed]:
+    """Notes in a campaign's folder which findings are fixed, for its reports.
+
+    Each is judged at the width of `index` that it was found with, unless `index_bits` is given.
+    """
     read_plugins(settings)
     if settings.tool:
         Tool(settings.tool)
-    replays = [replay(finding, settings, check_effort(settings)) for finding in contents.findings]
+    findings = (replace(each, index_bits=index_bits or each.index_bits) for each in contents.findings)
+    replays = [replay(finding, settings, check_effort(settings)) for finding in findings]
     for replayed in replays:
         replayed.update(contents.fixed)
     if contents.runs:
@@ -76,9 +90,7 @@ def replay(finding: Finding, settings: Settings, effort: Effort) -> Replayed:
             file = Path(scratch, "before.mlir")
             file.write_text(finding.reproducer.before, "utf-8", "surrogateescape")
             chunks = Reader(settings.parser, target.tool).read(file)
-        return _judged(
-            finding, target, chunks, replace(effort, index_bits=settings.index_bits or finding.index_bits)
-        )
+        return _judged(finding, target, chunks, replace(effort, index_bits=finding.index_bits))
     except InputError as error:
         return Replayed(
             finding.id, finding.folder, "unknown", re.sub(r"\S*/(?=before\.mlir)", "", str(error))

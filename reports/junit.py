@@ -23,8 +23,8 @@ def junit_report(overview: Overview) -> str:
     for label, programs, *_, findings in overview.pass_rows():
         if findings == "-":
             SubElement(_case(suite, "passes", label), "system-out").text = f"{programs} programs"
-    if overview.contents.runs and not overview.tally.programs:
-        SubElement(_case(suite, "irfuzz", "campaign"), "error", message="no program was judged")
+    if overview.futility:
+        SubElement(_case(suite, "irfuzz", "campaign"), "error", message=overview.futility)
     for fault in overview.contents.faults:
         error = SubElement(
             _case(suite, "irfuzz", f"fault {fault.id}"), "error", message=visible(fault.message)

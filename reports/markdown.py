@@ -11,11 +11,14 @@ from reports.evidence import detail_title, witness_facts
 from reports.overview import LOSSY, LOSSY_NOTE, PASS_COLUMNS, STATUSES, Entry, Overview, describe_versions
 from reports.text import counted, visible
 
+MAX_LINES = 200
+"""Of one listing among many findings. One unminimised batch would fill a CI job's summary."""
+
 
 def markdown_report(overview: Overview) -> str:
     contents = overview.contents
     if not contents.runs and len(overview.entries) == 1:
-        return finding_markdown(overview.entries[0])
+        return finding_markdown(overview.entries[0], whole=True)
     counts = ", ".join(f"{len(overview.ids(status))} {status}" for status in STATUSES)
     parts = ["# irfuzz report", f"Findings: **{counts}**.", _list(overview.facts())]
     for title, entries in overview.groups():
@@ -36,17 +39,17 @@ def markdown_report(overview: Overview) -> str:
     return _paragraphs(parts)
 
 
-def finding_markdown(entry: Entry) -> str:
+def finding_markdown(entry: Entry, whole: bool = False) -> str:
     finding, reproducer = entry.finding, entry.finding.reproducer
     problem = reproducer.problem
     parts = [f"### {problem.kind} in {_code(finding.target)}", _code(problem.message)]
     if reproducer.unstable:
         parts.append("It fails only when these functions are processed together.")
-    parts += ["Input, as `before.mlir`:", _fence(reproducer.before, "mlir")]
+    parts += ["Input, as `before.mlir`:", *_listing(reproducer.before, whole)]
     run_line = re.match(r"// RUN: (.*)", reproducer.before)
     parts += ["Run:", _fence(run_line[1].replace("%s", "before.mlir") if run_line else finding.command, "sh")]
     if reproducer.after is not None:
-        parts += ["Output:", _fence(reproducer.after, "mlir")]
+        parts += ["Output:", *_listing(reproducer.after, whole)]
     if problem.witness:
         parts += [f"Witness, in {_code(f'@{problem.witness.function}')}:"]
         parts += [_fence(_columns(witness_facts(problem.witness)))]
@@ -56,6 +59,14 @@ def finding_markdown(entry: Entry) -> str:
     return _paragraphs(
         [*parts, _list([("versions", describe_versions(finding.versions)), ("finding", seen)])]
     )
+
+
+def _listing(ir: str, whole: bool) -> list[str]:
+    lines = ir.rstrip("\n").split("\n")
+    if whole or len(lines) <= MAX_LINES:
+        return [_fence(ir, "mlir")]
+    rest = f"The finding's own folder and report hold {counted(len(lines) - MAX_LINES, 'more line')}."
+    return [_fence("\n".join(lines[:MAX_LINES]), "mlir"), rest]
 
 
 def _paragraphs(parts: list[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 from corpus.finding import Finding
 from corpus.folder import Contents
 from corpus.history import Tally, pass_label, total
+from reports.standing import futility
 from reports.text import clock, counted, share
 
 Status = Literal["new", "known", "fixed"]
@@ -31,6 +32,8 @@ class Overview:
         here = {finding.id for finding in contents.findings}
         self.fixed_elsewhere = {id: build for id, build in contents.fixed.items() if id not in here}
         """Findings of `--known` that no longer fail."""
+        self.futility = futility(contents.runs[-1]) if contents.runs else None
+        """Why the last run tested nothing, so that its report cannot pass for a clean one."""
         self.seconds = sum(run.seconds for run in contents.runs)
         self.tally = total(run.tally for run in contents.runs)
         self.passes: dict[str, Tally] = defaultdict(Tally)
@@ -65,6 +68,7 @@ class Overview:
             ("versions", describe_versions(runs[-1].versions)),
             ("time", time),
             ("programs", describe_tally(tally)),
+            *([("error", f"in the last run, {self.futility}")] if self.futility else []),
         ]
 
     def pass_rows(self) -> list[tuple[str, ...]]:

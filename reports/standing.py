@@ -33,3 +33,14 @@ class Standing:
             "seed": self.run.seed,
             "seconds": self.run.seconds,
         }
+
+
+def futility(run: Run) -> str | None:
+    """Why a run tested nothing, if so."""
+    tally = run.tally
+    if not tally.programs:
+        cause = f": the tool rejected all {tally.rejected:,}" if tally.rejected else ""
+        return f"no program was judged{cause}"
+    if not tally.changed and "operation-equivalence" not in {name.partition(":")[0] for name in run.passes}:
+        return f"the target changed none of {tally.programs:,} programs, so none tested it; try --from"
+    return None

@@ -93,7 +93,9 @@ def replay(
     timeout: flags.Timeout = None,
     parser: flags.Parser = None,
     plugin: flags.Plugin = None,
-    index_bits: flags.IndexBits = None,
+    index_bits: Annotated[
+        int | None, Option(metavar="N", help="The width of index.  [default: each finding's own]")
+    ] = None,
     json: flags.Json = False,
 ) -> None:
     """Say which findings still fail, and which are fixed."""
@@ -105,7 +107,7 @@ def replay(
 
     settings, contents = load_settings(**given), read_results(folder)
     with redirect_stdout(sys.stderr):
-        replays = replay_all(contents, settings)
+        replays = replay_all(contents, settings, index_bits)
     if json:
         print_json(replays_json(replays, contents.damaged))
     else:

@@ -69,7 +69,9 @@ def summary_view(standing: Standing, overview: Overview, interrupted: bool) -> V
         ("programs", describe_tally(run.tally)),
         ("time", f"{clock(run.seconds)} at {_rate(standing)}, with seed {run.seed}"),
     ]
-    yield indented(facts([*rows, ("findings", found)]))
+    earlier = len(set(overview.ids("new")) - new)
+    note = f"{earlier} of the new: from earlier runs, not retested, and not in the exit code"
+    yield indented(facts([*rows, ("findings", found), *([("", note)] if earlier else [])]))
     yield copyable("saved in", str(standing.contents.path))
 
 

@@ -14,8 +14,9 @@ def replays_view(replays: list[Replayed]) -> View:
     for replayed in replays:
         word, style = _WORDS[replayed.status]
         yield joined(text(f"{word:<12}", style), replayed.folder.name or replayed.id)
-        if replayed.status == "fails":
-            yield indented(text(replayed.detail, "label"), 14)
+        if replayed.status != "unknown":
+            where = "no longer fails in " if replayed.status == "fixed" else ""
+            yield indented(text(where + replayed.detail, "label"), 14)
     counts: Counter[str] = Counter(replayed.status for replayed in replays)
     totals = [
         text(f"{word}: {counts[status]}", style) for status, (word, style) in _WORDS.items() if counts[status]

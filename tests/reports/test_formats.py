@@ -151,3 +151,19 @@ def test_a_long_trace_is_cut_around_the_place_where_the_sides_part():
 
 def test_a_share_never_rounds_to_none_or_all():
     assert [share(part, 1000) for part in (0, 1, 500, 999, 1000)] == ["0%", "<1%", "50%", ">99%", "100%"]
+
+
+def test_a_long_listing_is_cut_except_in_its_own_report(tmp_path):
+    (folder,) = write_campaign(tmp_path, [reproducer(before="// filler\n" * 1000 + BEFORE)])
+    for format in ("markdown", "junit"):
+        out = report(tmp_path, format).out
+        assert out.count("// filler") == 200 and "more lines" in out
+    assert report(folder, "markdown").out.count("// filler") == 1000
+
+
+@pytest.mark.parametrize("format", ["terminal", "junit", "markdown", "html"])
+def test_a_run_that_changed_nothing_does_not_look_clean(tmp_path, format):
+    write_campaign(tmp_path, [])
+    (run,) = tmp_path.glob("runs/*.json")
+    run.write_text(re.sub(r'"changed": \d+', '"changed": 0', run.read_text()))
+    assert "the target changed none" in report(tmp_path, format).out

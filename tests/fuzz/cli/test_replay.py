@@ -64,3 +64,39 @@ def test_what_a_build_cannot_run_is_not_called_fixed(tmp_path, mlir_opt):
     irfuzz("replay", "a").assert_refused("no-such-pass")
     write_campaign(tmp_path / "b", [reproducer(before="func.func @f( {")])
     irfuzz("replay", "b").assert_refused("before.mlir:1")
+
+
+def test_a_python_file_is_the_users_copy_wherever_the_campaign_ran(tmp_path):
+    (tmp_path / "mine.py").write_text("def rewrite(op, rewriter): pass")
+    write_campaign(tmp_path / "out", [reproducer(tool=None, passes=(), rewrite="/ci/mine.py:rewrite")])
+    assert (
+        "no longer fails in ./mine.py:rewrite"
+        in irfuzz("replay", "out", "--rewrite", "./mine.py:rewrite").out
+    )
+    irfuzz("replay", "out", "--rewrite", "mine.py:other").assert_refused("--rewrite")
+
+
+THROUGH_INDEX = """
+def rewrite(op, rewriter):
+    inner = op.operands[0].defining_op if op.name == "arith.index_cast" else None
+    if inner and inner.name == op.name and str(op.result.type) == "i64":
+        rewriter.replace_op(op, [inner.operands[0]])
+"""
+
+
+def test_a_setting_does_not_fix_a_finding_of_another_index_width(tmp_path):
+    (tmp_path / "mine.py").write_text(THROUGH_INDEX)
+    target = "--rewrite", "mine.py:rewrite"
+    flags = "--ops arith.index_cast --types i64,index --index-bits 32 --programs 30 --seed 1 --jobs 1"
+    assert irfuzz("run", *target, *flags.split()).code == 1
+    (tmp_path / "irfuzz.toml").write_text("index-bits = 64")
+    assert irfuzz("replay", "irfuzz-out", *target).code == 1
+    assert irfuzz("replay", "irfuzz-out", *target, "--index-bits", "64").code == 0
+
+
+def test_a_run_says_which_findings_it_did_not_retest(tmp_path):
+    write_campaign(tmp_path / "out", [reproducer()])
+    ended = irfuzz(
+        "run", "--rewrite", "cse", "--programs", "10", "--seed", "2", "--jobs", "1", "--out", "out"
+    )
+    assert ended.code == 0 and "1 of the new: from earlier runs, not retested" in ended.out
