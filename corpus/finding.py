@@ -1,6 +1,7 @@
 """One finding as a folder of plain files."""
 
 import json
+import os
 import shlex
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from corpus.reproducer import Reproducer
 from oracles.outcome import Problem
 
 RECORD = "finding.json"
+_OPTIONAL = ("after", "staged")
 
 
 @dataclass
@@ -24,6 +26,9 @@ class Finding:
     lossy: bool = False
     """The pass gives up precision on purpose."""
     index_bits: int = 64
+    plugins: tuple[str, ...] = ()
+    directory: str = ""
+    """Where the campaign ran. The paths of a tool, a rewrite and plugins start there."""
 
     @property
     def id(self) -> str:
@@ -37,9 +42,15 @@ class Finding:
     def command(self) -> str:
         """Reproduces the finding, when run in its folder."""
         tool, passes, rewrite = self.reproducer.tool, self.reproducer.passes, self.reproducer.rewrite
+        tool = tool and (self._located(tool) if "/" in tool else tool)
+        rewrite = rewrite and (self._located(rewrite) if ".py:" in rewrite else rewrite)
         words = ["irfuzz", "check", "before.mlir", *(["--tool", tool] if tool else [])]
+        words += [word for plugin in self.plugins for word in ("--plugin", self._located(plugin))]
         words += ["--rewrite", rewrite] if rewrite else [f"--passes={shlex.join(passes)}"]
         return shlex.join(words + (["--index-bits", str(self.index_bits)] if self.index_bits != 64 else []))
+
+    def _located(self, path: str) -> str:
+        return os.path.join(self.directory, path)
 
     def record(self) -> dict[str, object]:
         reproducer = self.reproducer
@@ -57,6 +68,8 @@ class Finding:
             "seconds": round(self.seconds, 1),
             "lossy": self.lossy,
             "index_bits": self.index_bits,
+            "plugins": self.plugins,
+            "directory": self.directory,
             "unstable": reproducer.unstable,
             "ops": reproducer.ops,
             **asdict(reproducer.problem),
@@ -64,7 +77,7 @@ class Finding:
         }
 
     def files(self) -> dict[str, str]:
-        texts = {name: getattr(self.reproducer, name) for name in ("before", "after", "original")}
+        texts = {name: getattr(self.reproducer, name) for name in ("before", "original", *_OPTIONAL)}
         programs = {f"{name}.mlir": text for name, text in texts.items() if text is not None}
         return programs | {RECORD: json.dumps(self.record(), indent=2) + "\n"}
 
@@ -72,7 +85,7 @@ class Finding:
 def load_finding(folder: Path) -> Finding:
     """Raises OSError or ValueError for a damaged folder."""
     record = read_record(folder / RECORD)
-    names = ["before", "original", *(["after"] if (folder / "after.mlir").exists() else [])]
+    names = ["before", "original", *(name for name in _OPTIONAL if (folder / f"{name}.mlir").exists())]
     texts = {name: (folder / f"{name}.mlir").read_text("utf-8", "surrogateescape") for name in names}
     if not texts["before"].strip():
         raise ValueError("before.mlir is empty")

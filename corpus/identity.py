@@ -22,7 +22,7 @@ class Fingerprint:
     @property
     def id(self) -> str:
         """A folder's name: readable, then a digest."""
-        words = re.findall(r"[a-z0-9]+", f"{self.kind} {self.culprit.rpartition('/')[2]}".lower())
+        words = re.findall(r"[a-z0-9]+", f"{self.kind} {self.culprit}".lower())
         # Which ops of a whole class will do depends on the reproducer's constants, so the ID leaves that out.
         features = sorted({"any" if feature.count("|") > 1 else feature for feature in self.features})
         content = "\n".join((self.kind, self.culprit, self.complaint, *features))

@@ -24,7 +24,9 @@ class Reproducer:
     ops: int
     """The size of `before`."""
     unstable: bool = False
-    """It fails only in its batch, and `before` holds that batch."""
+    """It fails only in company: `original` holds its batch, and `before` as much of that as it needs."""
+    staged: str | None = None
+    """For a tool's own rewrite: `before` with the script or markers that drive it, for the tool alone."""
 
     @property
     def id(self) -> str:

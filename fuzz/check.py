@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from corpus.finding import describe_target
+from fuzz.campaign.faults import explain
 from fuzz.inputs import ir_files
 from fuzz.targets.target import Target
 from fuzz.tools.reading import Chunk, Reader
@@ -51,7 +52,9 @@ def check_targets(
                 cause = f": {outcome.refusal}" if outcome.refusal else ""
                 report.errors.append(f"{chunk.file}:{chunk.first_line}: {label} rejects the input{cause}")
                 continue
-            for function, problem in _verdicts(module, outcome, effort):
+            for function, problem in _verdicts(
+                module, outcome, effort, report, f"{chunk.file}:{chunk.first_line}"
+            ):
                 if outcome.refusal and function.verdict is Verdict.PROVED:
                     function = _refused(function, outcome.refusal, failed=bool(target.passes))
                 report.functions.append(Checked(chunk.file, function, chunk.first_line, label, problem))
@@ -104,7 +107,7 @@ def _check_file(
         else:
             outcome = Outcome(result.module if result else make_module(), verified=True)
         line = source.first_line if source else 1
-        for function, problem in _verdicts(module, outcome, effort):
+        for function, problem in _verdicts(module, outcome, effort, report, f"{name}:{line}"):
             report.functions.append(Checked(name, function, line, None, problem))
 
 
@@ -124,9 +127,13 @@ def _paired_chunks(before: list[Chunk], after: list[Chunk]) -> Iterator[tuple[Ch
 
 
 def _verdicts(
-    before: Operation, outcome: Outcome, effort: Effort
+    before: Operation, outcome: Outcome, effort: Effort, report: CheckReport, place: str
 ) -> list[tuple[FunctionVerdict, Problem | None]]:
-    judgement = judge(before, outcome, effort)
+    try:
+        judgement = judge(before, outcome, effort)
+    except Exception as error:  # the other modules' verdicts still stand
+        report.errors.append(f"{place}: {explain(error)}")
+        return []
     problem = judgement.problem
     if judgement.functions:
         return [(function, None) for function in judgement.functions]

@@ -26,7 +26,7 @@ from fuzz.settings import Settings, parse_duration
 from fuzz.targets.rewrite import RIGHT_REWRITES
 from fuzz.tools.tool import Tool
 from ircore import InputError
-from reports.standing import Standing
+from reports.standing import Standing, futility
 
 DEFAULT_SECONDS = 60
 MIN_SECONDS = 2
@@ -75,7 +75,7 @@ def run_campaign(settings: Settings, on_tick: Callable[[Standing], None]) -> Res
             except OSError as stop:
                 error = f"cannot write to {out}: {stop.strerror}"
     if not error and not loop.interrupted:
-        error = _futility(ledger.standing.run)
+        error = futility(ledger.standing.run)
     return Result(ledger.standing, loop.interrupted, error)
 
 
@@ -118,18 +118,9 @@ def _is_tested(finding: Finding, settings: Settings) -> bool:
     if settings.whole_tool:
         return True
     if reproducer.rewrite:
-        return reproducer.rewrite in (settings.rewrite if settings.has_target else RIGHT_REWRITES)
+        named = settings.rewrite if settings.has_target else RIGHT_REWRITES
+        return Path(reproducer.rewrite).name in {Path(name).name for name in named}
     return any(set(reproducer.passes) <= set(pipeline) for pipeline in settings.pipelines)
-
-
-def _futility(run: Run) -> str | None:
-    tally = run.tally
-    if not tally.programs:
-        cause = f": the tool rejected all {tally.rejected:,}" if tally.rejected else ""
-        return f"no program was judged{cause}"
-    if not tally.changed and "operation-equivalence" not in {name.partition(":")[0] for name in run.passes}:
-        return f"the target changed none of {tally.programs:,} programs, so none tested it; try --from"
-    return None
 
 
 @contextmanager

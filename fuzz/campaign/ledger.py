@@ -1,5 +1,6 @@
 """The coordinator's account of a run, and when it goes to disk."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -55,7 +56,7 @@ class Ledger:
             unsupported[name] = unsupported.get(name, 0) + count
         unseen = [r for r in harvest.reproducers if r.id not in self._findings and r.id not in self._known]
         for reproducer in unseen:
-            self._add_finding(reproducer, self._run.versions)
+            self._add_finding(reproducer, self._run.versions, self._settings.index_bits or Finding.index_bits)
         for id, hits in harvest.hits.items():
             self._add_hits(id, hits)
         for fault in harvest.faults:
@@ -66,8 +67,8 @@ class Ledger:
         if replayed.id not in self._failing:
             replayed.update(self._contents.fixed)
             self._unsaved["fixed"] = partial(self._store.save_fixed, self._contents.fixed)
-        if replayed.status == "fails" and replayed.id in self._findings:
-            self._failing[replayed.id] = self._findings[replayed.id]
+        if replayed.status == "fails":
+            self._add_hits(replayed.id, 0)
 
     def add_fault(self, fault: Fault) -> None:
         if fault.id in self._faults:
@@ -79,7 +80,7 @@ class Ledger:
             self._saved = 0
         self._unsaved["fault", fault.id] = partial(self._store.save_fault, self._faults[fault.id])
 
-    def _add_finding(self, reproducer: Reproducer, versions: dict[str, str]) -> None:
+    def _add_finding(self, reproducer: Reproducer, versions: dict[str, str], index_bits: int) -> None:
         finding = Finding(
             self._store.folder_for(reproducer.id),
             reproducer,
@@ -88,7 +89,9 @@ class Ledger:
             versions=versions,
             seconds=self._earlier_seconds + time.monotonic() - self._started,
             lossy=is_lossy(reproducer.passes),
-            index_bits=self._settings.index_bits or Finding.index_bits,
+            index_bits=index_bits,
+            plugins=self._settings.plugin,
+            directory=os.getcwd(),
         )
         self._findings[finding.id] = finding
         self._contents.findings.append(finding)
@@ -100,7 +103,7 @@ class Ledger:
         if id not in self._findings:  # one of `--known`, whose reproducer serves again
             known = self._known[id]
             tool = known.reproducer.tool and (self._settings.tool or known.reproducer.tool)
-            self._add_finding(replace(known.reproducer, tool=tool), known.versions)
+            self._add_finding(replace(known.reproducer, tool=tool), known.versions, known.index_bits)
         finding = self._failing[id] = self._findings[id]
         finding.hits += hits
         self._unsaved.setdefault(id, partial(self._store.update_finding, finding))

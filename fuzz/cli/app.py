@@ -1,6 +1,5 @@
 """The table of commands, and how one is run."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -53,19 +52,7 @@ def execute(arguments: list[str]) -> int:
     except SystemExit as end:
         return int(end.code or 0)
     except Exception as error:
-        if os.environ.get("IRFUZZ_TRACEBACK"):
-            raise
-        complain(_explain(error))
+        from fuzz.campaign.faults import explain
+
+        complain(explain(error))
     return Exit.ERROR
-
-
-def _explain(error: Exception) -> str:
-    from fuzz.campaign.faults import describe_exception
-    from ircore import InputError
-
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    message, place = describe_exception(error)
-    return f"a fault in irfuzz itself or in a plugin, at {place}: {message} (IRFUZZ_TRACEBACK=1 shows more)"

@@ -9,7 +9,7 @@ from fuzz.generator.chance import Chance
 from fuzz.generator.families import FAMILIES, draw_palette
 from fuzz.generator.options import Options
 from fuzz.generator.program import build_program
-from ircore import Operation
+from ircore import InputError, Operation
 
 _GRAIN = 100
 
@@ -54,7 +54,10 @@ def programs(
     size: int | None = None, ops: Iterable[str] = (), types: Iterable[str] = (), focus: str | None = None
 ) -> st.SearchStrategy[Operation]:
     """Modules of up to about `size` ops. `ops` and `types` are as in `Options`, `focus` as in `generate`."""
-    return _programs(Options(size, tuple(ops), tuple(types)), focus if focus in FAMILIES else "mixed")
+    if focus is not None and focus not in FAMILIES:
+        raise InputError(f"there is no focus '{focus}'; choose among {', '.join(sorted(FAMILIES))}")
+    ops, types = ((names,) if isinstance(names, str) else tuple(names) for names in (ops, types))
+    return _programs(Options(size, ops, types), focus or "mixed")
 
 
 @st.composite

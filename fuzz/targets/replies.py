@@ -49,8 +49,8 @@ def outcomes_of(
 def _result(tool: Tool, reply: Reply) -> Outcome:
     """The tool is content. Where irfuzz is not, the tool gets its own output back, and has the last word."""
     if not reply.ir:
-        problem = Problem("invalid-ir", "verifier", "the tool's output is not MLIR", "the output is not MLIR")
-        return Outcome(problem=problem, after_text=reply.log[:10_000])
+        rubbish = Problem("invalid-ir", "verifier", "the tool's output is not MLIR", "the output is not MLIR")
+        return Outcome(problem=rubbish, after_text=reply.log[:10_000])
     after = _parsed(tool, reply.ir)
     problem = verifier.verify(after) if after else None
     if after and not problem:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from corpus.identity import Fingerprint
 from fuzz.minimiser.failure import Failure, Trials, symptom_of
@@ -39,11 +40,13 @@ def rough_fingerprint(target: Target, problem: Problem) -> Fingerprint:
 
 def outline_of(target: Target, problem: Problem) -> Fingerprint:
     """All of a fingerprint that needs no look at the program."""
-    culprit = target.rewrite or " ".join(map(_mode_of, steps_of(target.passes)))
+    culprit = Path(target.rewrite or "").name or " ".join(map(_mode_of, steps_of(target.passes)))
     if problem.kind == "crash" and _AFTERMATH.search(problem.signature):
         return Fingerprint("crash", culprit, "leaves IR that crashes the verifier or the printer")
     if problem.kind == "crash" and "::" in problem.signature and not _DRIVERS.search(problem.signature):
         culprit = ""
+    if problem.witness and target.rewrite:  # one piece of code, whose one fault has many symptoms
+        return Fingerprint(problem.kind, culprit, "behaviour changes")
     return Fingerprint(problem.kind, culprit, _complaint_of(problem))
 
 

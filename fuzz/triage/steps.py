@@ -11,6 +11,7 @@ from fuzz.minimiser import failure as minimiser
 from fuzz.minimiser.failure import Failure, Trials, first_wrong_pass, guided, with_shortest_pipeline
 from fuzz.minimiser.pipeline import Step, steps_of
 from fuzz.minimiser.report import plain_report, report_of, text_of
+from fuzz.targets.hooks import HookTarget
 from fuzz.targets.target import Target
 from fuzz.tools.reading import Reader
 from fuzz.tools.tool import Tool
@@ -89,6 +90,7 @@ def triage(
         report.after,
         original=text_of(program, reader),
         ops=count_ops(shown.program),
+        staged=target.staged(shown.program) if isinstance(target, HookTarget) else None,
     )
 
 

@@ -278,8 +278,9 @@ def _fma_to_odd(a: Any, b: Any, c: Any) -> Any:
 
 
 def _power(x: Any, y: Any) -> Any:
-    """Given one exponent for all lanes, NumPy takes `sqrt` for 0.5, which differs at -inf and -0."""
-    return np.where((y == 0.5) & ((x == 0) | np.isinf(x)), abs(x), np.power(x, y))
+    """With one exponent for all lanes NumPy takes short cuts that differ at -inf, -0 and signalling NaNs."""
+    power = np.where((y == 0.5) & ((x == 0) | np.isinf(x)), abs(x), np.power(x, y))
+    return np.where((y == 0) | (x == 1), 1, power)
 
 
 def _round_away(x: Any) -> Any:

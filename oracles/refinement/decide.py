@@ -18,6 +18,7 @@ def decide(name: str, pair: Pair, unchanged: bool) -> FunctionVerdict:
     """An `unchanged` function is run only to learn whether it is defined."""
     steps = _Steps(name, pair)
     try:
+        pair.check_interface()
         with quietly():
             verdict = steps.sample(unchanged) or steps.enumerate() or steps.solve()
     except (Unsupported, MalformedOp) as lack:

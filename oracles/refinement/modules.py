@@ -1,7 +1,8 @@
 """Pairs the public symbols of two modules, and settles those that need not be run."""
 
+import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from ircore import Operation
 from ircore.identical import identical
@@ -25,10 +26,19 @@ def check_modules(before: Operation, after: Operation, effort: Effort) -> list[F
 
 class _Symbols:
     def __init__(self, module: Operation) -> None:
-        self.table = symbol_table(module)
+        self._module, self.table = module, symbol_table(module)
         self._references: Callable[[Operation], list[str]] = (
             cache(referenced_symbols) if len(self.table) > 1 else lambda _: []
         )
+
+    @cached_property
+    def unread(self) -> set[str]:
+        """The private globals that are only ever stored to."""
+        private = {
+            name for name, op in self.table.items() if op.name == "memref.global" and not is_public(op)
+        }
+        users = (op for op in self._module.walk()[1:] if not op.regions) if private else ()
+        return private.difference(*(referenced_symbols(op) for op in users if not _is_only_stored_to(op)))
 
     def reached(self, root: Operation) -> list[Operation]:
         """`root` and the symbols that it leads to."""
@@ -46,6 +56,7 @@ def _check(
 ) -> Iterator[FunctionVerdict]:
     source = _Symbols(before)
     result = source if after is before else _Symbols(after)
+    doubt = _layout_in_doubt(before, after, effort)
 
     @cache
     def is_kept(op: Operation) -> bool:
@@ -68,7 +79,9 @@ def _check(
             reached = source.reached(old)
             unchanged = all(map(is_kept, reached))
             runnable = _is_definition(old) and _is_definition(new)
-            if runnable and function_type(old) is not function_type(new):
+            if runnable and doubt and (not unchanged or before.attributes != after.attributes):
+                yield undecided(name, doubt)
+            elif runnable and function_type(old) is not function_type(new):
                 yield undecided(
                     name, f"its signature changed from {function_type(old)} to {function_type(new)}"
                 )
@@ -77,9 +90,9 @@ def _check(
                 from oracles.refinement.pair import Pair
 
                 others = reached if unchanged else result.reached(new)
-                yield decide(
-                    scope + name, Pair(reached, others, source.table, result.table, effort), unchanged
-                )
+                unread = result.unread if len(reached) > 1 and not unchanged else frozenset()
+                pair = Pair(reached, others, source.table, result.table, effort, unread)
+                yield decide(scope + name, pair, unchanged)
             elif not unchanged:
                 yield undecided(name, f"this {old.name} changed, and has no meaning here")
             elif any(region.blocks for region in old.regions):
@@ -95,6 +108,22 @@ def _check(
         if not (kept and same_data and identical(_gathered(old_rest), _gathered(new_rest))):
             names = ", ".join(dict.fromkeys(op.name for op in old_rest + new_rest))
             yield undecided("(module)", f"ops outside any function changed, or what they refer to: {names}")
+
+
+def _is_only_stored_to(op: Operation) -> bool:
+    uses = (use for result in op.results for use in result.uses)
+    stores = ("memref.store", "affine.store")
+    return op.name == "memref.get_global" and all(user.name in stores and at == 1 for user, at in uses)
+
+
+def _layout_in_doubt(before: Operation, after: Operation, effort: Effort) -> str | None:
+    old, new = (module.attr("dlti.dl_spec") for module in (before, after))
+    if old != new:
+        return "the module's data layout changed"
+    stated = old and re.search(r"\bindex ?[=,] ?(\d+)", old.text)
+    if stated and int(stated[1]) != effort.index_bits:
+        return f"the module's data layout gives index {stated[1]} bits; add --index-bits {stated[1]}"
+    return None
 
 
 def _is_definition(op: Operation) -> bool:

@@ -137,7 +137,7 @@ def _search_within_bounds(
         if outcome == "unknown":
             break
         if outcome == "unconfirmed":
-            return "it depends on the last bits of a `math` function, or on a speculated op that fails"
+            return "it depends on open last bits of a float, or on a speculated op that fails"
         covered = bound
         hopeful = loops and not (obstacle or pair.globals or possible(encoding.terms.sample(encoding.doubt)))
         if hopeful and satisfy(encoding.doubt, encoding.terms, budget.share(0.3)) == "unsat":

@@ -145,6 +145,8 @@ def _simpler(bits: int, type: Type, width: int) -> list[int]:
 
 def show(datum: Datum, bits: int | None = None) -> str:
     """A value of one lane, in decimal and hexadecimal; the elements of a tensor, in decimal."""
+    if datum is None:
+        return "unused"
     if isinstance(datum, MemRef):
         return f"a memref of shape {list(datum.shape)}"
     if isinstance(datum, Tensor):

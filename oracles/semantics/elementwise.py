@@ -19,8 +19,8 @@ from oracles.semantics.values import Datum, Scalar, Tensor, Unsupported
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_PERMISSIONS = frozenset({"reassoc", "contract", "arcp", "afn"})
-_FAST = _PERMISSIONS | {"nnan", "ninf", "nsz"}
+PERMISSIONS = frozenset({"reassoc", "contract", "arcp", "afn"})
+_FAST = PERMISSIONS | {"nnan", "ninf", "nsz"}
 _FLAGS = _FAST | {"none", "nsw", "nuw", "exact"}
 _NONE: frozenset[str] = frozenset()
 _ONLY_SCALARS = {Scalar}
@@ -91,7 +91,7 @@ class Evaluation:
     def with_nan(self, x: Float, bits: Scalar | None) -> Scalar:
         """For the ops that only touch the sign: should `x` be NaN, its bits are not open."""
         result = self._float(x)
-        result.nan = result.nan if self.flags & _PERMISSIONS else bits
+        result.nan = result.nan if self.flags & PERMISSIONS else bits
         return result
 
     def run(self) -> list[Scalar]:
@@ -135,7 +135,7 @@ class Evaluation:
         return Scalar(x, self.poison, self.loose, nan, self.near)
 
     def _fast_result(self, x: Float) -> Float:
-        if permits := self.flags & _PERMISSIONS:
+        if permits := self.flags & PERMISSIONS:
             alone = permits == {"contract"} and not self.machine.contracted and self.name != "math.fma"
             self.open_if(not alone)
             self.near = both(self.near, alone)

@@ -27,6 +27,7 @@ Iteration = Callable[[list[Datum]], tuple[Truth, list[Datum]]]
 
 MEANINGS: dict[str, Meaning] = {}
 _MAX_DYNAMIC_SIZE = 16
+_MAX_RECURSION = 256
 
 
 def runs(names: str) -> Callable[[Meaning], Meaning]:
@@ -201,6 +202,10 @@ class Machine:
                 break
             self.active = guard
         self.active = entry
+
+    def recurses(self, depth: int) -> bool:
+        """Recursion is bounded like a loop."""
+        return depth <= min(self.loop_bound, _MAX_RECURSION) and possible(self.sampled(self.active))
 
     def goes_on(self, entry: Truth, guard: Truth, trips: int) -> bool:
         waiting = self.sampled(guard)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -38,22 +39,42 @@ class Memory:
         self.exposed: list[str] = []
         """Those of `visible` that an external function can read and write."""
         self.parallel_loops: list[ParallelLoop] = []
+        self.stack: list[Buffer] = []
+        """What `alloca` has made in the open scopes."""
 
-    def allocate(self, contents: Tensor, writable: bool = True, true_layout: bool = True) -> MemRef:
+    def allocate(
+        self, contents: Tensor, writable: bool = True, true_layout: bool = True, on_heap: bool = False
+    ) -> MemRef:
         start = len(self.cells)
         self.cells += [*contents.elements, self.machine.world.constant(0, I1)]
-        buffer = Buffer(range(start, len(self.cells) - 1), len(self.cells) - 1, writable, true_layout)
+        buffer = Buffer(
+            range(start, len(self.cells) - 1), len(self.cells) - 1, writable, true_layout, on_heap
+        )
         base = Scalar(self.machine.algebra.integer(start, PLACE_BITS))
         return MemRef((buffer,), base, contents.shape, row_major_strides(contents.shape))
 
     def free(self, memref: MemRef) -> None:
         if any(set(seen.buffers) & set(memref.buffers) for seen, _ in self.visible.values()):
             raise Unsupported("memref.dealloc of the caller's memory")
-        base = self.machine.decisive(memref.base)
+        machine = self.machine
+        base = machine.decisive(memref.base)
         for buffer in memref.buffers:
-            here = len(memref.buffers) == 1 or base.eq(buffer.cells.start)
-            self.machine.undefined_if(both(here, self._is_freed(buffer)))
-            write(self.cells, [(buffer.freed, here)], self.machine.active, self.machine.world.constant(1, I1))
+            here = len(memref.buffers) == 1 or (base - buffer.cells.start).ult(len(buffer.cells) + 1)
+            machine.undefined_if(both(here, not buffer.on_heap or self._is_freed(buffer)))
+            # The op forbids freeing a view, but the lowering does the right thing with one.
+            is_view = both(here, base.ne(buffer.cells.start))
+            machine.unsure_if(is_view)
+            machine.undefined_if(is_view)
+            write(self.cells, [(buffer.freed, here)], machine.active, machine.world.constant(1, I1))
+
+    @contextmanager
+    def allocation_scope(self) -> Iterator[None]:
+        """What `alloca` makes within it is gone afterwards."""
+        depth = len(self.stack)
+        yield
+        for buffer in self.stack[depth:]:
+            self.cells[buffer.freed] = self.machine.world.constant(1, I1)
+        del self.stack[depth:]
 
     def load(self, memref: MemRef, place: Place, element: Type, access: str = READ) -> Scalar:
         if (cell := self._plain_cell(memref, place)) is not None:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 from ircore import Operation, Type
-from ircore.attributes import ArrayAttr, DenseElementsAttr, TypeAttr
+from ircore.attributes import DenseElementsAttr, TypeAttr
 from ircore.symbols import function_type, is_public
 from ircore.types import I32, ShapedType, element_type
 from oracles.algebra.values import Truth, any_of, negate, unless
 from oracles.semantics.machine import Machine
 from oracles.semantics.ops.integers import dense
+from oracles.semantics.promises import promises_of, rely_on
 from oracles.semantics.regions import run_region
 from oracles.semantics.shaped import shaped_type
 from oracles.semantics.values import (
@@ -58,7 +59,8 @@ def run_function(machine: Machine, function: Operation) -> Run:
     arguments = _arguments(machine, function)
     incoming = [_contents(machine, datum, kind) for datum, kind in zip(arguments, type.inputs)]
     machine.call_stack.append(function)
-    results = run_region(machine, function.regions[0], arguments, type.results)
+    with memory.allocation_scope():
+        results = run_region(machine, function.regions[0], arguments, type.results)
     machine.values = {}
     if any(isinstance(result, MemRef) for result in results):
         machine.unprovable = "a returned memref is compared by its contents, not by what it aliases"
@@ -77,25 +79,32 @@ def _drawn(machine: Machine, name: Name, shape: tuple[int, ...], element: Type) 
 
 
 def _arguments(machine: Machine, function: Operation) -> list[Datum]:
-    world, listed = machine.world, function.attr("arg_attrs")
+    world = machine.world
     arguments: list[Datum] = []
+    unshared: set[int] = set()
     groups: dict[tuple[Type, int | None], dict[int, tuple[int, ...]]] = {}
     for position, type in enumerate(function_type(function).inputs):
-        promises = listed.items[position].text if isinstance(listed, ArrayAttr) else ""
+        if position in world.ignored:
+            arguments.append(None)
+            continue
         if not isinstance(type, ShapedType):
             arguments.append(world.input(("argument", position), type))
-            machine.unsure_if("llvm.noundef" in promises and arguments[-1].poison)
             continue
         if type.count is None:
             machine.unprovable = "a dynamic shape is tried at a few small sizes only"
-        shape = tuple(world.scenario.size if size is None else size for size in type.shape)
+        shape = tuple(
+            world.scenario.size_of(position, axis) if size is None else size
+            for axis, size in enumerate(type.shape)
+        )
         if type.kind != "memref":
             arguments.append(_drawn(machine, ("argument", position), shape, type.element))
             continue
         arguments.append(None)
         if type.extras:
             machine.unprovable = "a memref argument's layout is taken to be contiguous"
-        is_alone = bool(type.extras) or "llvm.noalias" in promises
+        if "llvm.noalias" in promises_of(function, "arg_attrs", position):
+            unshared.add(position)
+        is_alone = bool(type.extras) or position in unshared
         groups.setdefault((type.element, position if is_alone else None), {})[position] = shape
     for (element, alone), shapes in groups.items():
         for position, memref in _side_by_side(machine, function, element, shapes).items():
@@ -103,7 +112,11 @@ def _arguments(machine: Machine, function: Operation) -> list[Datum]:
                 memref = _or_within_global(machine, position, memref, element)
             arguments[position] = memref
             machine.memory.visible[f"argument {position}"] = memref, element
-            machine.memory.exposed.append(f"argument {position}")
+            if position not in unshared:
+                machine.memory.exposed.append(f"argument {position}")
+    for position, argument in enumerate(arguments if function.attr("arg_attrs") else ()):
+        if argument is not None:
+            rely_on(machine, promises_of(function, "arg_attrs", position), argument)
     return arguments
 
 
@@ -160,7 +173,7 @@ def _set_up_global(machine: Machine, name: str, definition: Operation) -> None:
     else:
         raise Unsupported(f"the initial value of @{name}")
     memory.globals[name] = memory.allocate(contents, not constant, true_layout=not type.extras)
-    if not constant:
+    if not constant and name not in machine.world.unread:
         memory.visible[f"@{name}"] = memory.globals[name], type.element
-    if shared:
+    if shared and name not in machine.world.unread:
         memory.exposed.append(f"@{name}")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from ircore import Operation, Type, Value
 from ircore.attributes import ArrayAttr, DenseArrayAttr, IntegerAttr
 from ircore.types import ShapedType, element_type
-from oracles.algebra.values import Truth
-from oracles.semantics.elements import Place, locate, matches, read, write
+from oracles.algebra.values import Truth, any_of
+from oracles.semantics.elements import Place, locate, matches, offsets_in, read, write
 from oracles.semantics.machine import Machine
 from oracles.semantics.values import Datum, MemRef, Scalar, Tensor, Unsupported, row_major_strides
 
@@ -67,3 +67,13 @@ def put(
     return updated(
         target, [(locate(machine, indices, target.shape, row_major_strides(target.shape)), new)], guard
     )
+
+
+def overlapping(one: MemRef, other: MemRef, in_step: bool) -> Truth:
+    """Where two memrefs share a cell. `in_step` excuses one that is the same element of both."""
+    if set(one.buffers).isdisjoint(other.buffers):
+        return False
+    mine, theirs = (offsets_in(memref.shape, memref.strides) for memref in (one, other))
+    clashes = {a - b for i, a in enumerate(mine) for j, b in enumerate(theirs) if i != j or not in_step}
+    distance = other.base.value - one.base.value
+    return any_of(distance.eq(clash) for clash in clashes)

@@ -69,6 +69,7 @@ class Buffer:
     writable: bool = True
     true_layout: bool = True
     """Its cells lie as one allocation's elements really do, so a program may compute with strides."""
+    on_heap: bool = False
 
 
 @dataclass(frozen=True, eq=False)

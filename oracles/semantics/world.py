@@ -1,5 +1,6 @@
 """What lies outside a function and is the same before and after the rewrite: its inputs."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -27,6 +28,11 @@ class Scenario:
     """Of each dynamic dimension."""
     overlap: int | Literal["none", "any"] = "none"
     """How many elements apart memref arguments of one element type start. With `any`, that is an input."""
+    spread: tuple[int, int] = (0, 0)
+    """What a dynamic size gains from one argument to the next, and from one axis to the next."""
+
+    def size_of(self, argument: int, axis: int) -> int:
+        return self.size + (argument * self.spread[0] + axis * self.spread[1]) % 4
 
 
 @dataclass
@@ -41,6 +47,10 @@ class World:
     scenario: Scenario = field(default_factory=Scenario)
     general: bool = False
     """For a proof: allow for any contents of a private global."""
+    ignored: Set[int] = frozenset()
+    """The arguments that get no value."""
+    unread: Set[str] = frozenset()
+    """The globals whose final contents nobody can see."""
     drawn: dict[Name, tuple[Type, Scalar]] = field(default_factory=dict)
 
     def width(self, type: Type) -> int:

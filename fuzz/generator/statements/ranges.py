@@ -5,9 +5,12 @@ from fuzz.generator.numbers import draw_number, related, width_of
 from fuzz.generator.signatures import is_integer
 from fuzz.generator.statements.registry import statement
 from fuzz.generator.statements.spelling import predicate
-from ircore import Value
+from ircore import Attribute, Value
+from ircore.attributes import IntegerAttr
 from ircore.dialects.scalar import INTEGER_PREDICATES
 from ircore.types import I1, I32, Type, element_type, with_element
+
+_MAX_FOLDED = 8
 
 
 def _unbounded(b: Builder) -> Value:
@@ -59,7 +62,7 @@ def either_constant(b: Builder) -> None:
 
 @statement("arith.cmpi/threshold", cost=2, pure=True, needs=is_integer)
 def threshold(b: Builder) -> None:
-    """A wrong range shows only when something folds on it."""
+    """A wrong range shows only when something folds on it, most surely at a value that is really reached."""
 
     def comparable(type: Type) -> bool:
         return is_integer(element_type(type)) and element_type(type) is not I1 and not is_buffer(type)
@@ -67,16 +70,37 @@ def threshold(b: Builder) -> None:
     value = b.recent(comparable) or _unbounded(b)
     element = element_type(value.type)
     for _ in range(b.chance.between(1, 2)):
-        kind = b.chance.below(4)
-        if kind == 0:
+        kind, case = b.chance.below(4), b.chance.pick(INTEGER_PREDICATES)
+        if b.chance.odds(0.6) and isinstance(example := _example(b, value, {}), IntegerAttr):
+            number, case = example.value, b.chance.pick(("eq", "eq", "sle", "sge", "ule", "uge"))
+        elif kind == 0:
             number = 0
         elif kind < 3 and b.numbers:
             number = related(b.chance, width_of(element), b.numbers)
         else:
             number = draw_number(b.chance, element, b.numbers)
         operands = [value, b.constant(value.type, number)]
-        case = b.chance.pick(INTEGER_PREDICATES)
         b.make("arith.cmpi", operands, with_element(value.type, I1), predicate(case))
+
+
+def _example(b: Builder, value: Value, known: dict[Value, Attribute | None]) -> Attribute | None:
+    """What `value` is when the values that it starts from are at the ends of their types."""
+    from oracles.semantics.folding import fold
+
+    op = value.defining_op
+    if value in known or len(known) > _MAX_FOLDED or not is_integer(value.type):
+        return known.get(value)
+    known[value] = None
+    if op is None or op.regions:
+        half = 1 << (width_of(value.type) - 1)
+        known[value] = IntegerAttr(b.chance.pick((half, half - 1, -1, 0, half, 1)), value.type)
+    elif not op.operands:
+        known[value] = op.attr("value")
+    else:
+        operands = [example for operand in op.operands if (example := _example(b, operand, known))]
+        if len(operands) == len(op.operands):
+            known.update(zip(op.results, fold(op, operands) or ()))
+    return known[value]
 
 
 def compare(b: Builder, case: str, left: Value, right: Value, shown: bool = True) -> Value:

@@ -57,7 +57,7 @@ class HookTarget:
             return None
         command = tool.runner(hook.flags, generic=False, verify=hook.verify).command
         flags = " ".join(word for word in command[1:] if word != "-")
-        return f"// RUN: mlir-opt %s --split-input-file {flags}\n" + "// -----\n".join(trial.texts)
+        return f"// RUN: {self.tool} %s --split-input-file {flags}\n" + "// -----\n".join(trial.texts)
 
 
 def hook_target(tool: str, rewrite: str) -> Target:

@@ -11,6 +11,7 @@ from oracles.algebra.lanes import LaneInt
 from oracles.algebra.values import Int, Truth, any_of, both, either, negate, possible, unless
 from oracles.semantics.machine import Machine, runs
 from oracles.semantics.ops.integers import add_overflows
+from oracles.semantics.promises import promises_of, rely_on
 from oracles.semantics.regions import run_region
 from oracles.semantics.values import (
     Datum,
@@ -34,13 +35,14 @@ def call(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Dat
     if not callee.regions[0].blocks:
         return _call_outside(machine, op, name, operands)
     depth = machine.call_stack.count(callee)
-    if depth and not machine.goes_on(None, machine.active, depth):  # recursion is a loop like any other
+    if depth and not machine.recurses(depth):
         machine.cut_if(True)
         return [machine.poison(type) for type in types]
     machine.spend_trip()
     callers_values, machine.values = machine.values, {}
     machine.call_stack.append(callee)
-    results = run_region(machine, callee.regions[0], operands, types)
+    with machine.memory.allocation_scope():
+        results = run_region(machine, callee.regions[0], operands, types)
     machine.call_stack.pop()
     machine.values = callers_values
     return results
@@ -85,6 +87,8 @@ def _call_outside(machine: Machine, op: Operation, name: str, operands: list[Dat
                     blank.shape, [answer((f"result {result.index}", i), result.type.element) for i in cells]
                 )
             )
+    for position, datum in enumerate(results):
+        rely_on(machine, promises_of(machine.symbols[name], "res_attrs", position), datum)
     machine.calls = (machine.calls + 1).when(machine.active, machine.calls)
     machine.possible_calls = range(
         machine.possible_calls.start + (machine.active is True), machine.possible_calls.stop + 1
@@ -151,7 +155,7 @@ def switch(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[D
     return run_cases(machine, [negate(any_of(taken)), *taken], op.regions)
 
 
-@runs("scf.execute_region memref.alloca_scope")
+@runs("scf.execute_region")
 def execute_region(machine: Machine, op: Operation, _: list[Datum]) -> Sequence[Datum]:
     return run_region(machine, op.regions[0], [], [result.type for result in op.results])
 

@@ -8,9 +8,10 @@ from ircore.attributes import AffineMapAttr, ArrayAttr, IntegerAttr
 from ircore.dialects import DEFINITIONS
 from oracles.semantics.elements import locate, matches, points, write
 from oracles.semantics.machine import MEANINGS, Machine, runs
+from oracles.semantics.memory import ORDER_MATTERS
 from oracles.semantics.ops.affine import evaluate
-from oracles.semantics.shaped import get, integers, put
-from oracles.semantics.values import Datum, Scalar, Tensor, Unsupported, row_major_strides
+from oracles.semantics.shaped import get, integers, overlapping, put
+from oracles.semantics.values import Datum, MemRef, Scalar, Tensor, Unsupported, row_major_strides
 
 _CONTRACTIONS = {
     "linalg.matmul": ((0, 2), (2, 1), (0, 1)),
@@ -57,8 +58,10 @@ def structured(machine: Machine, op: Operation, operands: list[Datum]) -> Sequen
         Tensor(output.shape, list(output.elements)) if isinstance(output, Tensor) else output
         for output in operands[first_output:]
     ]
-    outer_point = machine.iteration_point
-    for point in points(_extents(machine, indexing, operands)):
+    outer_point, extents = machine.iteration_point, _extents(machine, indexing, operands)
+    for output in range(first_output, len(operands)):
+        _note_races(machine, op, operands, indexing, output, extents)
+    for point in points(extents):
         machine.spend_trip()
         machine.iteration_point = point
         at = [[_index(machine, index, point) for index in indices] for indices in indexing]
@@ -78,6 +81,25 @@ def structured(machine: Machine, op: Operation, operands: list[Datum]) -> Sequen
                 put(machine, output, indices, new)
     machine.iteration_point = outer_point
     return [output for output in operands[first_output:] if isinstance(output, Tensor)]
+
+
+def _note_races(
+    machine: Machine,
+    op: Operation,
+    operands: list[Datum],
+    indexing: list[Sequence[AffineExpr]],
+    output: int,
+    extents: list[int],
+) -> None:
+    """Parallel loops may run in any order, which shows if two of their trips touch one element."""
+    kinds, target, indices = op.attr("iterator_types"), operands[output], indexing[output]
+    for loop, kind in enumerate(kinds.items if isinstance(kinds, ArrayAttr) else ()):
+        if "parallel" in kind.text and extents[loop] > 1 and dim(loop) not in indices:
+            machine.unsure_if(True)
+            machine.unprovable = ORDER_MATTERS
+    for position, other in enumerate(operands):
+        if position != output and type(target) is type(other) is MemRef:
+            machine.unsure_if(overlapping(target, other, in_step=indexing[position] == indices))
 
 
 def _index(machine: Machine, expression: AffineExpr, point: tuple[int, ...]) -> Scalar | int:

@@ -1,17 +1,21 @@
 """`memref` ops, and `affine`'s loads and stores. Plain loads and stores are with the `tensor` ops."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ircore import Operation
 from ircore.attributes import IntegerAttr, SymbolRefAttr
-from oracles.algebra.values import any_of, negate
+from ircore.types import ShapedType
+from oracles.algebra.values import negate
 from oracles.semantics.elements import PLACE_BITS, kept_axes, locate, mixed, offsets_in, sizes_of, slice_of
 from oracles.semantics.machine import Machine, runs
 from oracles.semantics.ops.affine import apply_map
+from oracles.semantics.ops.tensor import cast as cast_sizes
 from oracles.semantics.ops.tensor import reshaped
 from oracles.semantics.reductions import ATOMIC_KINDS, ORDERLESS, combine, in_any_order
-from oracles.semantics.shaped import get, put, result_shape, shaped_type
+from oracles.semantics.regions import run_region
+from oracles.semantics.shaped import get, overlapping, put, result_shape, shaped_type
 from oracles.semantics.values import Buffer, Datum, MemRef, Scalar, Unsupported, row_major_strides
 
 
@@ -19,7 +23,47 @@ from oracles.semantics.values import Buffer, Datum, MemRef, Scalar, Unsupported,
 def allocate(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     type = shaped_type(op.result)
     contents = machine.poison_tensor(result_shape(machine, op, operands), type.element)
-    return [machine.memory.allocate(contents, true_layout=not type.extras)]
+    memref = machine.memory.allocate(contents, true_layout=not type.extras, on_heap=op.name == "memref.alloc")
+    if op.name == "memref.alloca":
+        machine.memory.stack += memref.buffers
+    if any(extra.startswith(("affine_map", "strided")) for extra in type.extras):
+        machine.unprovable = "an allocation's layout is taken to be contiguous"
+    return [memref]
+
+
+@runs("memref.alloca_scope")
+def allocation_scope(machine: Machine, op: Operation, _: list[Datum]) -> Sequence[Datum]:
+    with machine.memory.allocation_scope():
+        return run_region(machine, op.regions[0], [], [result.type for result in op.results])
+
+
+@runs("memref.cast")
+def cast(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
+    """Beside sizes, it may promise an offset or strides that its operand's type leaves open."""
+    (memref,), types = operands, (shaped_type(op.operands[0]), shaped_type(op.result))
+    given, promised = (_stated_layout(type, memref.shape) for type in types)
+    claims = {axis: new for axis, (old, new) in enumerate(zip(given, promised)) if new not in (None, old)}
+    if claims and len(memref.buffers) == 1 and memref.buffers[0].true_layout:
+        offset = memref.base.value - memref.buffers[0].cells.start
+        machine.undefined_if(0 in claims and offset.ne(claims.pop(0) or 0))
+        machine.undefined_if(
+            any(memref.strides[i - 1] != claims[i] and memref.shape[i - 1] > 1 for i in claims)
+        )
+    elif claims:
+        machine.unsure_if(True)
+        machine.unprovable = "memref.cast promises a layout that is not known"
+    return cast_sizes(machine, op, operands)
+
+
+def _stated_layout(type: ShapedType, shape: tuple[int, ...]) -> list[int | None]:
+    """The offset, then the strides."""
+    layout = next((extra for extra in type.extras if extra.startswith(("affine_map", "strided"))), None)
+    if layout is None:
+        return [0, *row_major_strides(shape)]
+    if layout.startswith("affine_map"):
+        raise Unsupported("memref.cast with an affine map for a layout")
+    numbers = [None if word == "?" else int(word) for word in re.findall(r"\?|-?\d+", layout)]
+    return [numbers[-1] if "offset" in layout else 0, *numbers[: len(shape)]]
 
 
 @runs("memref.dealloc")
@@ -51,14 +95,9 @@ def affine_store(machine: Machine, op: Operation, operands: list[Datum]) -> Sequ
 def copy(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     source, target = operands
     machine.undefined_if(source.shape != target.shape)
-    if set(source.buffers) & set(target.buffers):
-        # Overlap is undefined for the lowering, `memcpy`. The op does not say so, so it is no finding.
-        sources, targets = (offsets_in(memref.shape, memref.strides) for memref in operands)
-        distance = target.base.value - source.base.value
-        clashes = {a - b for i, a in enumerate(sources) for j, b in enumerate(targets) if i != j}
-        overlap = any_of(distance.eq(clash) for clash in clashes)
-        machine.unsure_if(overlap)
-        machine.undefined_if(overlap)
+    # Overlap is undefined for the lowering, `memcpy`. The op does not say so, so it is no finding.
+    machine.unsure_if(overlap := overlapping(source, target, in_step=True))
+    machine.undefined_if(overlap)
     machine.memory.fill(target, machine.memory.contents(source, shaped_type(op.operands[0]).element).elements)
     return []
 

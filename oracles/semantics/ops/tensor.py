@@ -77,7 +77,7 @@ def dimension(machine: Machine, op: Operation, operands: list[Datum]) -> Sequenc
     ]
 
 
-@runs("tensor.cast memref.cast")
+@runs("tensor.cast")
 @speculatable
 def cast(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     promised = shaped_type(op.result).shape

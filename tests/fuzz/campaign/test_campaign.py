@@ -1,10 +1,13 @@
 import json
+import re
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from corpus.folder import read_folder
-from tests.commands import MISCOMPILE, SMALL_PROGRAMS, SOUND, irfuzz, wrapped_tool
+from tests.commands import MISCOMPILE, ROOT, SMALL_PROGRAMS, SOUND, irfuzz, irfuzz_process, wrapped_tool
 
 
 @pytest.fixture(autouse=True)
@@ -84,7 +87,25 @@ def test_known_findings_pass_and_fixed_ones_are_told(tmp_path, mlir_opt):
     assert night(MISCOMPILE, "tuesday", "--known", "monday") == (0, [False, True, False])
     assert night("kill -ABRT $$", "wednesday", "--known", "monday")[0] == 1
     assert night(SOUND, "thursday", "--known", "monday") == (0, [False, False, True])
-    assert night(":", "monday") == (0, [False, False, True])
+    assert night(SOUND, "monday") == (0, [False, False, True])
+
+
+def test_a_known_finding_is_handed_on_without_a_new_hit_and_under_any_path():
+    Path("mine.py").write_text((ROOT / "examples/subtraction.py").read_text())
+    assert run("--rewrite", "mine.py:commute", "--ops", "arith.subi", out="monday").code == 1
+    run("--rewrite", "./mine.py:commute", "--ops", "arith.addi", "--known", "monday", out="tuesday")
+    assert findings("tuesday").keys() == findings("monday").keys()
+    assert run("--rewrite", "./mine.py:commute", "--ops", "arith.subi", "--known", "tuesday").code == 0
+    for finding in read_folder(Path("monday")).findings:
+        assert irfuzz_process(*shlex.split(finding.command)[1:], cwd=finding.folder).code == 1
+
+
+def test_a_tools_own_rewrite_is_reported_with_a_file_that_needs_no_irfuzz(mlir_opt):
+    run("--tool", mlir_opt, "--rewrite", "fuse-consumer")
+    finding = next(each for each in read_folder(Path("out")).findings if each.reproducer.kind == "invalid-ir")
+    (command,) = re.findall(r"```sh\n(.*)", irfuzz("report", finding.folder, "--format", "markdown").out)
+    ended = subprocess.run(shlex.split(command), cwd=finding.folder, capture_output=True, text=True)
+    assert command.startswith(mlir_opt) and finding.reproducer.problem.message in ended.stderr
 
 
 def test_a_target_that_changes_nothing_is_no_pass():

@@ -151,3 +151,11 @@ def test_two_files_are_a_pair_whatever_target_the_settings_name():
     write("irfuzz.toml", 'rewrite = "cse"')
     assert check(function(), WRONG).code == 1
     assert irfuzz("check", "before.mlir").code == 0
+
+
+def test_a_fault_on_one_module_leaves_the_other_verdicts():
+    plugin = write("broken.py", 'from oracles.semantics import meaning\nmeaning("my.op")(lambda *_: 1 / 0)')
+    before = write("before.mlir", f"{function()}\n// -----\n{function('g', 'my.op')}")
+    after = write("after.mlir", f"{WRONG}\n// -----\n{function('g')}")
+    ended = irfuzz_process("check", before, after, "--plugin", plugin, "--json")
+    assert (ended.code, verdicts(ended)) == (1, [("f", "refuted")]) and "ZeroDivisionError" in ended.err
