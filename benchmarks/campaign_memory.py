@@ -8,11 +8,12 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import psutil
+
+from benchmarks.cost import IRFUZZ
 
 
 def resident(process):
@@ -25,15 +26,7 @@ def main(minutes="30", *flags):
     seconds, samples = float(minutes) * 60, []
     with TemporaryDirectory() as out:
         target = flags or ("--tool", "mlir-opt-22")
-        command = [
-            Path(sys.executable).with_name("irfuzz"),
-            "run",
-            *target,
-            "--time",
-            f"{minutes}m",
-            "--out",
-            out,
-        ]
+        command = [IRFUZZ, "run", "--time", f"{minutes}m", "--out", out, *target]  # a later --out wins
         with psutil.Popen(command, stdout=subprocess.DEVNULL) as campaign:
             started = time.monotonic()
             while campaign.poll() is None and (elapsed := time.monotonic() - started) < seconds:

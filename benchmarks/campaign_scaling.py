@@ -5,28 +5,16 @@ Usage: python -m benchmarks.campaign_scaling [PROGRAMS [FLAGS...]]
 With `--programs` and one seed, every run does the same work. It measures wall time: leave two cores idle.
 """
 
-import json
-import subprocess
 import sys
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.cost import irfuzz
 from tests.cluster import cluster
 
 
 def rate(*flags):
     with TemporaryDirectory() as out:
-        command = [
-            Path(sys.executable).with_name("irfuzz"),
-            "run",
-            *flags,
-            "--seed",
-            "1",
-            "--out",
-            out,
-            "--json",
-        ]
-        result = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+        result = irfuzz("run", *flags, "--seed", 1, "--out", out, "--json", codes=(0, 1, 2)).json
     return result["programs"] / result["seconds"]
 
 

@@ -18,6 +18,7 @@ from fuzz.targets.passes import PassTarget
 from fuzz.tools.process import run
 from ircore import DictionaryAttr, Operation, print_op
 from ircore.attributes import SymbolRefAttr
+from ircore.dialects.definition import expand_names
 from ircore.symbols import function_type, is_public, symbol_name, symbol_table
 from ircore.types import INDEX, FloatType, ShapedType, element_type
 from oracles.algebra.floats import Float
@@ -39,22 +40,7 @@ HARDWARE = Options(
 # The host rounds bf16 twice and lacks the 8-bit formats, so those go through APFloat.
 SOFTWARE = Options(
     types=("i1", "i8", "i32", "f32", "bf16", "f8E5M2", "f8E4M3FN", "f8E4M3FNUZ", "f8E3M4"),
-    ops=tuple(
-        f"arith.{op}"
-        for op in [
-            "addf",
-            "subf",
-            "mulf",
-            "divf",
-            "negf",
-            "cmpf",
-            "extf",
-            "truncf",
-            "sitofp",
-            "uitofp",
-            "bitcast",
-        ]
-    ),
+    ops=tuple(expand_names("arith.{addf,subf,mulf,divf,negf,cmpf,extf,truncf,sitofp,uitofp,bitcast}")),
     unsupported=HARDWARE.unsupported,
 )
 LOWERING = [

@@ -10,12 +10,12 @@ a case if its kind and pass agree and its reproducer matches every mark; that is
 import argparse
 import json
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
+from benchmarks.cost import irfuzz
 from corpus.folder import read_folder
 from fuzz.catalogue import passes_in
 from fuzz.tools.tool import Tool
@@ -46,20 +46,8 @@ def first_times(campaign, cases):
 
 
 def run_campaign(arguments, seed, out):
-    flags = [
-        "--tool",
-        arguments.tool,
-        "--time",
-        arguments.time,
-        "--jobs",
-        arguments.jobs,
-        "--seed",
-        str(seed),
-    ]
-    command = [Path(sys.executable).with_name("irfuzz"), "run", *flags, "--out", out, "--json"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode not in (0, 1):
-        sys.exit(done.stderr)
+    flags = "--tool", arguments.tool, "--time", arguments.time, "--jobs", arguments.jobs
+    irfuzz("run", *flags, "--seed", seed, "--out", out, "--json")
     return out
 
 

@@ -45,6 +45,8 @@ class Witness:
     needs_poison: bool = False
     needs_overlap: bool = False
     """Memref arguments overlap, and no input was found on which they do not."""
+    undefined_in: str | None = None
+    """The op in which the result has undefined behaviour."""
     skips_a_loop: bool = False
     """The source comes to a counted loop that takes no trip."""
     environment: dict[str, str] = field(default_factory=dict)

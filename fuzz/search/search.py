@@ -18,7 +18,7 @@ from fuzz.targets.target import Target
 from fuzz.tools.tool import Tool
 from ircore import InputError, Operation
 
-_MAX_PROGRAMS, _FIRST_PROGRAMS = 500, 60
+_MAX_PROGRAMS, _FIRST_PROGRAMS = 1000, 60
 _OPS_PER_BATCH = 20_000
 _PROGRAMS_PER_PALETTE = 12
 _SOURCES_PER_BATCH = 8

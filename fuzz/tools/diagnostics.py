@@ -9,7 +9,7 @@ from oracles.outcome import Problem
 
 _POSITION = re.compile(r'(?:within split at <stdin>:(\d+) offset |<?stdin>?)"?:(\d+):(\d+)')
 _ERROR = re.compile(r"^(.*?)\berror: (.*)", re.MULTILINE)
-_PARTICULARS = re.compile(r"'[^']*'|\"[^\"]*\"|[%@^][\w$.#-]+|0x[0-9a-fA-F]+|#?\d+")
+_PARTICULARS = re.compile(r"(?<!\w)'[^']*'|\"[^\"]*\"|[%@^][\w$.#-]+|0x[0-9a-fA-F]+|#?\d+")
 
 _DEATH_NOTICE = re.compile(r"^(?:PLEASE submit a bug report|Stack dump|LLVM ERROR)|ERROR: \w+Sanitizer", re.M)
 _LAST_WORDS = re.compile(r"Assertion .*|LLVM ERROR: .*|UNREACHABLE executed|\w+Sanitizer: [\w-]+")

@@ -50,14 +50,17 @@ def structures_in(program: Operation) -> set[str]:
     return {op.name.partition(".")[0] for op in _control_ops(program)}
 
 
-def essential_features(failure: Failure, trials: Trials) -> set[str]:
+def essential_features(failure: Failure, trials: Trials, hoisted: bool) -> set[str]:
     """The features of the first of these that the program has: divisions in a changed affine map; changed
-    ops that few others can stand for; control flow; a class of changed ops; changed glue or observers."""
+    ops that few others can stand for; control flow; a class of changed ops; changed glue or observers.
+
+    If an op was `hoisted`, the control flow that it left does not count.
+    """
     program, after = failure.program, failure.outcome.after
     ops = list(_working_ops(program))
     lost = Counter(map(_form, ops)) - Counter(map(_form, _working_ops(after)) if after else ())
     changed = [op for op in ops if _form(op) in lost]
-    control = _control_ops(program) if failure.target.rewrite is None else []
+    control = _control_ops(program) if failure.target.rewrite is None and not hoisted else []
     if divisions := {feature for op in changed for feature in _divisions_in(op)}:
         return divisions
     # What happens to the ops in a region that is rewritten says nothing of its own.

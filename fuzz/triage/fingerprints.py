@@ -17,6 +17,7 @@ _DRIVERS = re.compile(r"PassAdaptor|PassManager|PatternApplicator|Greedily|Conve
 """A stack that names only code through which every pass runs says nothing of whose fault it is."""
 _AFTERMATH = re.compile(r"[vV]erif|Printer")
 """Where freed IR is next touched varies with the program."""
+_ON_POISON, _ON_OVERLAP, _TRAP = "on poison", "where arguments overlap", "a division traps"
 _WRONG_TYPE = re.compile(r"op operand _ must be|op requires the same type")
 """The words depend on the op that happens to get the value."""
 
@@ -25,7 +26,7 @@ def fingerprint_of(failure: Failure, trials: Trials) -> Fingerprint:
     """`failure` should be minimal, so that all that is left in it is needed."""
     outline = outline_of(failure.target, failure.problem)
     if failure.problem.witness:
-        features = essential_features(failure, trials)
+        features = essential_features(failure, trials, hoisted=outline.complaint == _TRAP)
     elif outline.culprit and outline.kind != "hang" and not failure.target.rewrite:
         features = structures_in(failure.program)
     else:
@@ -40,7 +41,8 @@ def rough_fingerprint(target: Target, problem: Problem) -> Fingerprint:
 
 def outline_of(target: Target, problem: Problem) -> Fingerprint:
     """All of a fingerprint that needs no look at the program."""
-    culprit = Path(target.rewrite or "").name or " ".join(map(_mode_of, steps_of(target.passes)))
+    steps = (step if problem.witness else replace(step, options=()) for step in steps_of(target.passes))
+    culprit = Path(target.rewrite or "").name or " ".join(map(_mode_of, steps))
     if problem.kind == "crash" and _AFTERMATH.search(problem.signature):
         return Fingerprint("crash", culprit, "leaves IR that crashes the verifier or the printer")
     if problem.kind == "crash" and "::" in problem.signature and not _DRIVERS.search(problem.signature):
@@ -56,9 +58,13 @@ def _complaint_of(problem: Problem) -> str:
     if witness is None:
         return "an operand has the wrong type" if _WRONG_TYPE.search(symptom) else symptom
     if witness.needs_poison:
-        return "on poison"
+        return _ON_POISON
     if witness.needs_overlap:
-        return "where arguments overlap"
+        return _ON_OVERLAP
+    if (witness.undefined_in or "").startswith(("arith.", "index.")):
+        return _TRAP
+    # A wrong bound or index is as likely to end out of bounds as in a wrong value.
+    symptom = "poison" if symptom == "poison" else "value"
     return f"{symptom}, where a loop takes no trip" if witness.skips_a_loop else symptom
 
 
@@ -76,6 +82,13 @@ def recognise(
     Another bug in that program is missed here, but it still shows in programs without those features.
     """
     outline = outline_of(target, problem)
-    alike = [one for one in known if replace(one, features=()) == outline]
-    alike.sort(key=lambda one: (-len(one.features), one.features))
+    # A pass that is wrong on plain inputs is wrong on such as these too.
+    is_special = outline.complaint in (_ON_POISON, _ON_OVERLAP)
+    alike = [
+        one
+        for one in known
+        if (one.kind, one.culprit) == (outline.kind, outline.culprit)
+        and (one.complaint == outline.complaint or (is_special and one.complaint.startswith("value")))
+    ]
+    alike.sort(key=lambda one: (one.complaint != outline.complaint, -len(one.features), one.features))
     return next((one for one in alike if has_features(program, one.features)), None)

@@ -25,6 +25,7 @@ from oracles.outcome import Problem
 _SECONDS_FOR_A_HANG = 12
 """Each step of minimising a hang waits for a time-out."""
 _SECONDS_FOR_A_BATCH = 15
+_UNSTABLE = ("unstable",)
 _SHARED_CODE = {"--canonicalize": ("",), "--int-range-optimizations": ("int-range", "unsigned-when")}
 """The plainest pass that runs some shared code, and parts of the names of other passes that run it.
 Nearly every pass folds ops as it goes, so one faulty fold shows under dozens of them."""
@@ -124,14 +125,17 @@ def _unstable(
         return None
     failure = first_wrong_pass(failure, trials) or failure
     outline = outline_of(failure.target, failure.problem)
-    if same := next((one for one in known if replace(one, features=()) == outline), None):
-        return same
+    for one in known:  # stale or freed state shows in ever new ways
+        if replace(one, features=()) == outline or (
+            one.culprit == outline.culprit and one.features == _UNSTABLE
+        ):
+            return one
     original = text_of(failure.program, reader)
     if minimise:
         failure = _with_least_company(failure, trials)
     report = plain_report(failure, reader)
     return Reproducer(
-        replace(outline, features=("unstable",)),
+        replace(outline, features=_UNSTABLE),
         target.tool,
         failure.target.passes,
         target.rewrite,

@@ -242,9 +242,3 @@ def parse_type(text: str) -> Type:
 @lru_cache(maxsize=4096)
 def parse_attribute(text: str) -> Attribute:
     return _parse_whole(text, AttributeParser.attribute)
-
-
-@lru_cache(maxsize=4096)
-def parse_dictionary(entries: str) -> DictionaryAttr:
-    """Properties or attributes from their text, without the braces: `predicate = 2 : i64`."""
-    return _parse_whole(f"{{{entries}}}", AttributeParser.dictionary)

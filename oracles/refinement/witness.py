@@ -80,7 +80,7 @@ def witness_for(name: str, pair: Pair, found: Counterexample) -> Witness:
             inputs[position] = show(argument, found.assignment.get(("argument", position), (0,))[0])
     before_steps, after_steps = _steps(before, after) if pair.effort.explain else ([], [])
     needs_poison = any(scalar.poison for key, (_, scalar) in world.drawn.items() if key[0] != "offset")
-    overlaps = _overlaps(pair, before)
+    overlaps, culprit = _overlaps(pair, before), cast(_Recording, after.machine).culprit
     return Witness(
         function=name,
         inputs=inputs,
@@ -90,6 +90,7 @@ def witness_for(name: str, pair: Pair, found: Counterexample) -> Witness:
         symptom=symptom,
         needs_poison=needs_poison,
         needs_overlap=bool(overlaps),
+        undefined_in=culprit.name if symptom == "undefined" and culprit else None,
         skips_a_loop=cast(_Recording, before.machine).skips_a_loop,
         environment=overlaps | _environment(before),
         before_steps=before_steps,

@@ -89,6 +89,30 @@ def test_what_feeds_a_fault_and_which_op_of_a_class_shows_it_do_not_matter(findi
     assert compares != signed
 
 
+def test_where_a_class_of_ops_will_do_the_reproducer_has_the_first(finding):
+    assert "arith.maxsi" in finding(on_a_byte(MASKED, "divsi"), NARROWING).before
+
+
+def in_a_loop(body, loop="scf.for %i = %lo to %hi step %step"):
+    return f"""func.func @f(%lo: index, %hi: index, %step: index, %x: i8, %y: i8, %m: memref<1xi8>) {{
+      {loop} {{ {body} }}
+      return
+    }}"""
+
+
+def test_a_hoisted_division_is_one_finding_in_any_loop(finding):
+    loops = ("scf.for %i = %lo to %hi step %step", "affine.for %i = 0 to %hi")
+    texts = [in_a_loop(f"%r = arith.{op} %x, %y : i8", loop) for op, loop in zip(("remsi", "remui"), loops)]
+    assert len({finding(text, "--loop-invariant-code-motion").id for text in texts}) == 1
+
+
+def test_a_hoisted_division_hides_no_hoisted_store(finding):
+    flag, loop = "--affine-loop-invariant-code-motion", "affine.for %i = 0 to %hi"
+    division = finding(in_a_loop("%r = arith.divsi %x, %y : i8", loop), flag)
+    nest = in_a_loop(f"{loop} {{ affine.store %x, %m[%j] : memref<1xi8> }}", "affine.for %j = 0 to 1")
+    assert finding(nest, flag, known=[division.fingerprint]).id != division.id
+
+
 def test_a_pipeline_is_blamed_on_its_first_wrong_pass_with_the_input_that_it_was_handed(finding):
     text = """func.func @f(%x: index) -> index {
       %m = memref.alloca() : memref<i16>

@@ -146,6 +146,11 @@ PROVED = {
 }
 
 REFUTED = {
+    "a write out of bounds after a read": (
+        "(%t: tensor<2xi32>, %i: index) -> tensor<2xi32>",
+        "return %t : tensor<2xi32>",
+        READ + one("tensor.insert %e into %t[%i] : tensor<2xi32>", "tensor<2xi32>"),
+    ),
     "a read out of bounds is used": (
         READING,
         "return %x : i32",

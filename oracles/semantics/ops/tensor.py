@@ -27,12 +27,14 @@ def speculatable(meaning: Meaning) -> Meaning:
     that shows only through its result. A proof still takes the failure as undefined behaviour."""
 
     def run(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
-        earlier = machine.undefined
+        if machine.algebra is not LANES or not op.name.startswith("tensor."):
+            return meaning(machine, op, operands)
+        earlier, machine.undefined = machine.undefined, False
         results = meaning(machine, op, operands)
-        if machine.undefined is earlier or machine.algebra is not LANES or not op.name.startswith("tensor."):
+        failed, machine.undefined = machine.undefined, either(earlier, machine.undefined)
+        if failed is False:
             return results
-        failed = unless(machine.undefined, earlier)
-        machine.excused = either(machine.excused, failed)
+        machine.excused = either(machine.excused, unless(failed, earlier))
         spoilt = (
             Scalar(x.value, either(x.poison, failed), x.loose, x.nan, x.near) for x in scalars_of(results[0])
         )

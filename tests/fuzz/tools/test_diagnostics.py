@@ -45,3 +45,10 @@ def test_a_python_tool_crashes_by_an_exception_unless_it_is_declining():
 def test_an_error_has_a_place_and_a_signature(place):
     error = first_error(f"{place}: error: 'arith.addi' op operand #1 is not 'i32'\n  %0 = x\n")
     assert (error.line, error.column, error.signature) == (11, 19, "_ op operand _ is not _")
+
+
+def test_an_apostrophe_opens_no_quotation():
+    messages = (f"type of operand 0 ('{type}') doesn't match ('{type}')" for type in ("f32", "i8"))
+    assert {first_error(f"error: {message}").signature for message in messages} == {
+        "type of operand _ (_) doesn't match (_)"
+    }
