@@ -17,6 +17,7 @@ from fuzz.targets.passes import PassTarget
 from fuzz.testing import assert_sound
 from fuzz.tools.tool import Tool
 from ircore import parse_module, print_op
+from ircore.dialects.definition import expand_names
 from ircore.symbols import make_module
 from oracles.verifier import verify
 
@@ -126,19 +127,10 @@ def core(table):
     for name, dialect in get_all_dialects().items():
         context.register_dialect(name, dialect)
     # Ops and types on which xDSL's verifier agrees with MLIR's.
-    ops = (
-        "arith.addi",
-        "arith.muli",
-        "arith.xori",
-        "arith.cmpi",
-        "arith.select",
-        "arith.addf",
-        "scf.if",
-        "scf.for",
-    )
-    programs = generate(Options(40, ops, ("i32", "i64", "f32")), randrange(10**9), 200)
+    ops = tuple(expand_names("arith.{addi,muli,xori,cmpi,select,addf} scf.{if,for}"))
+    options = Options(40, ops, ("i32", "i64", "f32"), unsupported=frozenset({"scf.for/unsigned"}))
+    programs = generate(options, randrange(10**9), 200)
     text = command(TOOL, written(table, programs), "--mlir-print-op-generic").output.decode()
-    text = text.replace("unsignedCmp", "unused")  # xDSL lacks it
     ours, theirs = parse_module(text), Parser(context, text).parse_module()
     for work, own, peer, least in (
         ("parse", lambda: parse_module(text), lambda: Parser(context, text).parse_module(), 15),

@@ -6,7 +6,8 @@ nobody. A rewrite goes through `ircore.rewriter`, which also notifies its listen
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from ircore.attributes import EMPTY, Attribute, DenseArrayAttr, DictionaryAttr
@@ -15,6 +16,9 @@ from ircore.types import Type
 A = TypeVar("A", bound=Attribute)
 Use = tuple["Operation", int]
 """An op, and the position in its operands or successors."""
+
+type_of: Callable[[Value], Type] = attrgetter("type")
+"""For `map`, which is twice as fast as a comprehension on the few values of one op."""
 
 
 class Value:
@@ -107,8 +111,9 @@ class Operation:
         self.next: Operation | None = None
         self._order = 0
         self.operands = tuple(operands)
-        for index, operand in enumerate(self.operands):
-            operand.uses[self, index] = None
+        if operands:
+            for index, operand in enumerate(self.operands):
+                operand.uses[self, index] = None
         self.results: tuple[OpResult, ...] = (
             (OpResult(self, 0, result_types[0]),)
             if len(result_types) == 1
@@ -262,7 +267,7 @@ class Operation:
         return copy
 
     def _copy_shell(self, mapping: dict[Any, Any], copied: list[tuple[Operation, Operation]]) -> Operation:
-        types = [result.type for result in self.results]
+        types = tuple(map(type_of, self.results))
         copy = mapping[self] = Operation(self.name, (), types, self.properties, self.attributes)
         copy.location, copy.line = self.location, self.line
         copied.append((self, copy))
@@ -283,7 +288,9 @@ def _connect(mapping: dict[Any, Any], copied: list[tuple[Operation, Operation]])
     """Operands come last, since a use may stand before its definition."""
     for op, copy in copied:
         if op.operands:
-            copy.set_operands([mapping.get(operand, operand) for operand in op.operands])
+            copy.operands = tuple(map(mapping.get, op.operands, op.operands))
+            for index, operand in enumerate(copy.operands):
+                operand.uses[copy, index] = None
         if op.successors:
             copy.set_successors([mapping.get(block, block) for block in op.successors])
 

@@ -7,7 +7,7 @@ from ircore.dialects import DEFINITIONS, Effect, effects_of
 from ircore.dominance import DominanceInfo
 from ircore.effects import CHANGES, sees_outside
 from ircore.equivalence import Flags, OperationEquivalence
-from ircore.ir import Block, Operation, Region
+from ircore.ir import Block, Operation, Region, Value
 from ircore.rewrites.rewrite import Rewrite
 
 _Known = dict[Hashable, list[Operation]]
@@ -67,12 +67,16 @@ class CommonSubexpressions(Rewrite):
         return bool(effects & CHANGES)
 
     def hash(self, op: Operation) -> Hashable:
-        """With the ops directly within, or all branches on one condition would share a bucket."""
+        """With the ops directly within and what they capture, or all branches on one condition would clash."""
         compute, ignore = OperationEquivalence.compute_hash, OperationEquivalence.ignore_hash_value
+
+        def if_captured(value: Value) -> int:
+            return 0 if value.block and value.block.parent_op is op else hash(value)
+
         within = (nested for region in op.regions for block in region.blocks for nested in block)
         return (
             compute(op, hash_results=ignore, flags=self.flags),
-            *(compute(nested, ignore, ignore, self.flags) for nested in within),
+            *(compute(nested, if_captured, ignore, self.flags) for nested in within),
         )
 
     def is_same(self, earlier: Operation, op: Operation) -> bool:

@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from ircore.attributes import EMPTY, DictionaryAttr
-from ircore.ir import Block, Operation, Value
+from ircore.ir import Block, Operation, Value, type_of
 from ircore.text.parser import RESOURCES
-from ircore.types import signature_text
+from ircore.types import Type, signature_text
 
 
 class Printer:
@@ -64,7 +64,7 @@ class Printer:
             text = f"{indent}}})"
         if attributes.entries:
             text += f" {attributes.text}"
-        signature = signature_text([value.type for value in op.operands], [value.type for value in results])
+        signature = _signature(len(op.operands), *map(type_of, op.operands + results))
         self.lines.append(f"{text} : {signature}{self._location(op.location) if op.location else ''}")
 
     def _block(self, block: Block, indent: str, labelled: bool) -> None:
@@ -82,6 +82,11 @@ class Printer:
 
     def _location(self, location: str | None) -> str:
         return f" loc({location})" if location and self.locations else ""
+
+
+@lru_cache(maxsize=4096)
+def _signature(operand_count: int, *types: Type) -> str:
+    return signature_text(types[:operand_count], types[operand_count:])
 
 
 @lru_cache(maxsize=1024)

@@ -58,10 +58,13 @@ def _check(
     result = source if after is before else _Symbols(after)
     doubt = _layout_in_doubt(before, after, effort)
 
-    @cache
+    kept_ops: dict[Operation, bool] = {}
+
     def is_kept(op: Operation) -> bool:
-        twin = result.table.get(symbol_name(op) or "")
-        return twin is op or (same_data and twin is not None and identical(op, twin))
+        if op not in kept_ops:
+            twin = result.table.get(symbol_name(op) or "")
+            kept_ops[op] = twin is op or (same_data and twin is not None and identical(op, twin))
+        return kept_ops[op]
 
     def undecided(name: str, reason: str) -> FunctionVerdict:
         return FunctionVerdict(scope + name, Verdict.INCONCLUSIVE, "none", reason)

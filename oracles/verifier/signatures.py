@@ -5,12 +5,13 @@ from functools import lru_cache
 
 from ircore import Operation, Type
 from ircore.dialects import DEFINITIONS, OpDefinition, Signature, Trait
+from ircore.ir import type_of
 from ircore.types import I1, INDEX, FloatType, IntegerType, ShapedType, element_type, signature_text
 from oracles.verifier.invalid import Invalid
 
 
 def check_signature(op: Operation, definition: OpDefinition) -> None:
-    types = tuple([value.type for value in op.operands + op.results])
+    types = tuple(map(type_of, op.operands + op.results))
     if rule := _broken_rule(op.name, len(op.operands), types):
         raise Invalid(op, rule, signature_text(types[: len(op.operands)], types[len(op.operands) :]))
     for option in definition.options:
