@@ -67,7 +67,7 @@ class CommonSubexpressions(Rewrite):
         return bool(effects & CHANGES)
 
     def hash(self, op: Operation) -> Hashable:
-        """With the ops directly within and what they capture, or all branches on one condition would clash."""
+        """With the ops directly within and what they capture, or branches on one condition would clash."""
         compute, ignore = OperationEquivalence.compute_hash, OperationEquivalence.ignore_hash_value
 
         def if_captured(value: Value) -> int:

@@ -15,7 +15,7 @@ GAP = r"\s*+(?://[^\n]*+\s*+)*+"
 NAME = r"[\w$.-]++"
 
 _GAP = re.compile(GAP)
-_BRACKET = re.compile(rf"{STRING}|->|[<>(){{}}\[\]]")
+_BRACKET = re.compile(rf'{STRING}|->|[<>(){{}}\[\]"]')
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 
@@ -102,6 +102,8 @@ class Scanner:
                 if not open_brackets:
                     self.position = found.end()
                     return self.text[start : self.position]
+            elif token == '"':
+                self.fail("this string is never closed", found.start())
             elif token in ")]}":  # a stray `>` is the `>=` of an integer set
                 self.fail(f"unbalanced {token!r}", found.start())
         return self.fail(f"{self.text[start]!r} is never closed", start)

@@ -138,6 +138,11 @@ def test_damaged_text_is_read_or_refused(start, length, filler):
         assert identical(module, parse_module(print_op(module)))
 
 
+def test_a_string_that_is_never_closed_is_refused_within_brackets_too():
+    with pytest.raises(ParseError, match="never closed"):
+        parse_module('"u.a"() {k = #u.k<"a>} : () -> ()')
+
+
 def test_nesting_works_up_to_the_limit_and_is_refused_beyond():
     def nest(depth):
         return '"u.a"() ({\n' * depth + "}) : () -> ()\n" * depth
