@@ -246,6 +246,8 @@ def prepare(program, lanes):
         raise Unsupported("what the driver lacks")
     if any(op.name in PACKED and not is_bytes(op.operands[0].type) for op in pair.ops):
         raise Unsupported("LLVM packs the elements of a vector, and a memref does not")
+    if any(op.name == "vector.fma" and op.result.type.element.width == 16 for op in pair.ops):
+        raise Unsupported("vector.fma becomes llvm.fmuladd, which the host does not fuse for f16")
     visible, starts = {}, []
     for label, (memref, element) in machine.memory.visible.items():
         visible[label] = ShapedType("memref", memref.shape, element)
@@ -364,10 +366,10 @@ def note(tally, program, difference):
     """A difference is explained by an op that MLIR lowers wrongly, if irfuzz refutes that very step."""
     names = {op.name for op in program.walk()}
     for ops, flag, fault in LOWERING_FAULTS:
-        if (
-            names & set(ops.split())
-            and judge(program, PassTarget(OPT, (flag,)).apply([program])[0], CHECK).problem
-        ):
+        if names.isdisjoint(ops.split()):
+            continue
+        judgement = judge(program, PassTarget(OPT, (flag,)).apply([program])[0], CHECK)
+        if judgement.problem or "repeated case" in (judgement.unsupported or ""):
             tally.explained[f"{flag}: {fault}"] += 1
             return
     tally.differences.append(print_op(program) + difference)

@@ -3,14 +3,14 @@
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from fuzz.targets.hooks import HOOKS
+from tests.commands import ROOT
 from tests.fuzz.tools.fakes import script
 
-PAGE = (Path(__file__).parents[3] / "docs" / "testing-a-pass.md").read_text()
+PAGE = (ROOT / "docs/testing-a-pass.md").read_text()
 
 
 def blocks(language):
@@ -21,6 +21,7 @@ def blocks(language):
 def test_the_example_passes(mlir_opt, tmp_path, command):
     script(tmp_path, f'exec {mlir_opt} "$@"', "my-opt")
     (tmp_path / "sum.mlir").write_text(*blocks("mlir"))
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     environment = {**os.environ, "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
