@@ -18,6 +18,7 @@ _DRIVERS = re.compile(r"PassAdaptor|PassManager|PatternApplicator|Greedily|Conve
 _AFTERMATH = re.compile(r"[vV]erif|Printer")
 """Where freed IR is next touched varies with the program."""
 _ON_POISON, _ON_OVERLAP, _TRAP = "on poison", "where arguments overlap", "a division traps"
+_NO_TRIP, _LOOPS = ", where a loop takes no trip", ("scf.", "affine.for", "affine.parallel")
 _WRONG_TYPE = re.compile(r"op operand _ must be|op requires the same type")
 """The words depend on the op that happens to get the value."""
 
@@ -31,6 +32,8 @@ def fingerprint_of(failure: Failure, trials: Trials) -> Fingerprint:
         features = structures_in(failure.program)
     else:
         return outline
+    if not any(feature.startswith(_LOOPS) for feature in features):  # its ops tell it apart well enough
+        outline = replace(outline, complaint=outline.complaint.removesuffix(_NO_TRIP))
     return replace(outline, features=tuple(sorted(features)))
 
 
@@ -65,7 +68,7 @@ def _complaint_of(problem: Problem) -> str:
         return _TRAP
     # A wrong bound or index is as likely to end out of bounds as in a wrong value.
     symptom = "poison" if symptom == "poison" else "value"
-    return f"{symptom}, where a loop takes no trip" if witness.skips_a_loop else symptom
+    return symptom + _NO_TRIP * witness.skips_a_loop
 
 
 def _mode_of(step: Step) -> str:

@@ -106,6 +106,13 @@ def test_a_hoisted_division_is_one_finding_in_any_loop(finding):
     assert len({finding(text, "--loop-invariant-code-motion").id for text in texts}) == 1
 
 
+def test_a_fault_in_one_op_is_one_finding_whether_or_not_its_loop_runs(finding):
+    flag = "--scf-for-loop-range-folding"
+    bounds = "%a = arith.constant 0 : index %b = arith.constant {} : index scf.for %i = %a to %b step %step"
+    texts = [in_a_loop("%r = arith.muli %i, %hi : index", bounds.format(end)) for end in (0, 4)]
+    assert len({finding(text, flag).id for text in texts}) == 1
+
+
 def test_a_hoisted_division_hides_no_hoisted_store(finding):
     flag, loop = "--affine-loop-invariant-code-motion", "affine.for %i = 0 to %hi"
     division = finding(in_a_loop("%r = arith.divsi %x, %y : i8", loop), flag)

@@ -239,6 +239,12 @@ REFUTED = {
 }
 
 INCONCLUSIVE = {
+    "a quotient that the format cannot hold": (
+        "() -> f4E2M1FN",
+        "%x = arith.constant 1.0 : f4E2M1FN; %y = arith.constant 0.0 : f4E2M1FN;"
+        + one("arith.divf %x, %y : f4E2M1FN", "f4E2M1FN"),
+        one("arith.constant 0.0 : f4E2M1FN", "f4E2M1FN"),
+    ),
     "a pure read is hoisted": (READING, guarded_read("", READ), guarded_read(READ, "")),
     "a very late trip": (LOOP, loop("%b = arith.ori %a, %a : i32"), loop(rarely("%a", 123456))),
     "an effect in a very late trip": (

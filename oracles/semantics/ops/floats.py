@@ -1,6 +1,7 @@
 """Floating-point ops of `arith` and `math`."""
 
 import math
+from collections.abc import Callable
 
 from ircore.attributes import IntegerAttr
 from ircore.dialects.scalar import FLOAT_PREDICATES, ROUNDING_MODES
@@ -14,7 +15,6 @@ from oracles.semantics.values import Scalar
 meaning("arith.addf")(lambda op, a, b: a + b)
 meaning("arith.subf")(lambda op, a, b: a - b)
 meaning("arith.mulf")(lambda op, a, b: a * b)
-meaning("arith.divf")(lambda op, a, b: a / b)
 meaning("arith.remf")(lambda op, a, b: a.fmod(b))
 meaning("math.fma vector.fma")(lambda op, a, b, c: a.fma(b, c))
 meaning("math.sqrt")(lambda op, a: a.sqrt())
@@ -37,13 +37,21 @@ def is_normal(op: Evaluation, a: Float) -> Truth:
     )
 
 
+@meaning("arith.divf")
+def divide(op: Evaluation, a: Float, b: Float) -> Float:
+    return _without_infinity(a / b, b.is_zero)
+
+
+def _without_infinity(result: Float, is_infinite: Callable[[], Truth]) -> Float:
+    """In a format of finite numbers only, an infinity is as homeless as a NaN."""
+    return result.like(math.nan).when(result.format.specials is Specials.NONE and is_infinite(), result)
+
+
 @meaning("arith.extf arith.truncf")
 def convert(op: Evaluation, a: Float) -> Float:
     given = op.op.attr("roundingmode")
     mode = ROUNDING_MODES[given.value] if isinstance(given, IntegerAttr) else NEAREST
-    result = Float.nearest(a.real, op.result_format, mode)
-    # In a format of finite numbers only, an infinity is as homeless as a NaN.
-    return result.like(math.nan).when(result.format.specials is Specials.NONE and a.is_infinite(), result)
+    return _without_infinity(Float.nearest(a.real, op.result_format, mode), a.is_infinite)
 
 
 @meaning("arith.scaling_extf arith.scaling_truncf")
