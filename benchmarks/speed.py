@@ -41,7 +41,7 @@ class Table:
     def row(self, work, figure, unit, least=None, most=None):
         target = f"at least {least}" if least else f"at most {most}" if most else ""
         met = (least or 0) <= figure <= (most or figure)
-        print(f"{work:52}{figure:8.2f} {unit:14}{target:14}{'' if met else 'MISSED'}".rstrip(), flush=True)
+        print(f"{work:52}{figure:8.2f} {unit:16}{target:14}{'' if met else 'MISSED'}".rstrip(), flush=True)
 
     def cost(self, work, seconds, most=None):
         self.row(work, seconds / self.launch(), "L", most=most)

@@ -185,4 +185,5 @@ def _kind_numbers(tool: Tool) -> dict[int, int]:
     """For each of our numbers for a reduction kind, the tool's."""
     replies = tool.runner().each(PROBE, explain="nothing")
     found = (re.search(r"\bkind = (\d+)", reply.ir) for reply in replies)
-    return {ours % len(KINDS): int(theirs[1]) for ours, theirs in enumerate(found) if theirs}
+    numbers = {ours % len(KINDS): int(theirs[1]) for ours, theirs in enumerate(found) if theirs}
+    return numbers or OWN_NUMBERS  # xDSL has no names for them, and passes any number on

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ircore.ir import MalformedOp
 from oracles.algebra.lanes import quietly
+from oracles.algebra.terms import TooLarge
 from oracles.algebra.values import possible
 from oracles.outcome import FunctionVerdict, Verdict
 from oracles.refinement.concrete import Counterexample, enumerate_inputs, sample
@@ -25,6 +26,8 @@ def decide(name: str, pair: Pair, unchanged: bool) -> FunctionVerdict:
         verdict = replace(
             steps.undecided(f"it changed, and irfuzz has no meaning for {lack}"), unsupported=str(lack)
         )
+    except TooLarge:
+        verdict = steps.undecided("it is too large for the solver", "smt")
     except OutOfTrips:
         verdict = steps.undecided(f"its loops take more than {pair.effort.total_trips} trips")
     if unchanged:
@@ -55,7 +58,7 @@ class _Steps:
 
         try:
             return without_poison(self.pair, Budget.of(self.effort).share(0.2))
-        except (Unsupported, OutOfTrips):
+        except (Unsupported, OutOfTrips, TooLarge):
             return None
 
     def sample(self, unchanged: bool) -> FunctionVerdict | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from oracles.algebra.smtlib import name, script
-from oracles.algebra.terms import RealTerm, Term
+from oracles.algebra.terms import RealTerm, Term, subterms
 from oracles.algebra.values import Truth
 from oracles.effort import Effort
 
@@ -17,6 +17,10 @@ Answer = Model | Literal["unsat", "unknown"]
 
 HAS_BITWUZLA = importlib.util.find_spec("bitwuzla") is not None
 _MEMORY_MB = 4096
+_MAX_CIRCUIT = 60_000
+"""z3 counts no steps while it builds multipliers, and past so many one-bit adders that takes 100 MB."""
+_COSTLY_INTEGER = {"__mul__", "udiv", "urem", "sdiv", "srem", "to_real"}
+_COSTLY_REAL = {"__add__", "__sub__", "__mul__", "__truediv__", "fma", "fmod", "sqrt", "approximate"}
 
 
 @dataclass
@@ -44,11 +48,23 @@ class Budget:
         return self.left <= 0 or (self.parent is not None and self.parent.exhausted)
 
 
+def is_costly(term: Term) -> bool:
+    if term.arguments and isinstance(term.arguments[0], RealTerm):
+        return term.method in _COSTLY_REAL
+    return term.method in _COSTLY_INTEGER and term.arguments[0].width > 8
+
+
+def _circuit_size(formula: Term, abstract: Callable[[Term], bool]) -> int:
+    built = (term for term in subterms([formula], abstract) if is_costly(term) and not abstract(term))
+    operands = (term.arguments[0] for term in built if term.method != "approximate")
+    return sum(getattr(operand, "format", operand).width ** 2 for operand in operands)
+
+
 def solve(formula: Truth, budget: Budget, abstract: Callable[[Term], bool] = lambda _: False) -> Answer:
     """Can `formula` hold? With `abstract` terms left unknown, only `unsat` is conclusive."""
     if isinstance(formula, bool):
         return {} if formula else "unsat"
-    if budget.exhausted:
+    if budget.exhausted or (budget.counts_steps and _circuit_size(formula, abstract) > _MAX_CIRCUIT):
         return "unknown"
     start = time.monotonic()
     text, unknowns = script(formula, abstract)

@@ -12,19 +12,10 @@ import numpy as np
 
 from oracles.algebra.terms import BoolTerm, IntTerm, RealTerm, Term, Terms, subterms
 from oracles.algebra.values import Truth, differ, negate
-from oracles.refinement.solvers import Answer, Budget, solve
+from oracles.refinement.solvers import Answer, Budget, is_costly, solve
 
 SOURCE, RESULT = 1, 2
 """The bits of `Term.sides`."""
-
-_COSTLY_INTEGER = {"__mul__", "udiv", "urem", "sdiv", "srem", "to_real"}
-_COSTLY_REAL = {"__add__", "__sub__", "__mul__", "__truediv__", "fma", "fmod", "sqrt", "approximate"}
-
-
-def is_costly(term: Term) -> bool:
-    if term.arguments and isinstance(term.arguments[0], RealTerm):
-        return term.method in _COSTLY_REAL
-    return term.method in _COSTLY_INTEGER and term.arguments[0].width > 8
 
 
 def _is_shared_and_costly(term: Term) -> bool:

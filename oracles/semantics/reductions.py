@@ -33,6 +33,12 @@ ORDERLESS = {
 _FLOAT_IDENTITIES = {"addf": 0.0, "mulf": 1.0, "maximumf": -math.inf, "minimumf": math.inf}
 
 
+def atomic_kind(number: int) -> str:
+    if number not in range(len(ATOMIC_KINDS)):
+        raise Unsupported("a kind of reduction that MLIR 22 lacks")
+    return ATOMIC_KINDS[number]
+
+
 def combine(machine: Machine, op: Operation, kind: str, old: Scalar, new: Scalar) -> Scalar:
     return new if kind == "assign" else apply(machine, op, f"arith.{kind}", old, new)
 

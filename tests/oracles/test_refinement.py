@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from fuzz.tools.reading import Reader
+from oracles.algebra.terms import Terms
 from oracles.effort import CHECK, FUZZ, SEARCH
-from oracles.refinement import check_modules, solvers
+from oracles.refinement import check_modules, proof, solvers
 
 PAIRS = Path(__file__).parent / "pairs"
 EFFORT = replace(CHECK, solver_seconds=120)  # ample, so that a busy machine changes no verdict
@@ -75,6 +76,12 @@ READ, READING = (
 )
 
 PROVED = {
+    "a quotient that the format cannot hold": (
+        "() -> f4E2M1FN",
+        "%x = arith.constant 1.0 : f4E2M1FN; %y = arith.constant 0.0 : f4E2M1FN;"
+        + one("arith.divf %x, %y : f4E2M1FN", "f4E2M1FN"),
+        one("arith.constant 0.0 : f4E2M1FN", "f4E2M1FN"),
+    ),
     "a power of infinity": (
         "() -> f32",
         "%x = arith.constant 0xFF800000 : f32; %y = arith.constant 0.5 : f32;"
@@ -239,12 +246,6 @@ REFUTED = {
 }
 
 INCONCLUSIVE = {
-    "a quotient that the format cannot hold": (
-        "() -> f4E2M1FN",
-        "%x = arith.constant 1.0 : f4E2M1FN; %y = arith.constant 0.0 : f4E2M1FN;"
-        + one("arith.divf %x, %y : f4E2M1FN", "f4E2M1FN"),
-        one("arith.constant 0.0 : f4E2M1FN", "f4E2M1FN"),
-    ),
     "a pure read is hoisted": (READING, guarded_read("", READ), guarded_read(READ, "")),
     "a very late trip": (LOOP, loop("%b = arith.ori %a, %a : i32"), loop(rarely("%a", 123456))),
     "an effect in a very late trip": (
@@ -399,6 +400,18 @@ def test_a_witness_says_whether_a_loop_takes_no_trip(read):
         for after in (one("arith.constant 7 : i32", "i32"), "return %x : i32")
     ]
     assert [check_modules(*pair, EFFORT)[0].witness.skips_a_loop for pair in pairs] == [True, False]
+
+
+def test_terms_may_run_out_at_any_step(read, monkeypatch):
+    products = (
+        f"%a = arith.muli %x, %y : i32; {b}; " + one("arith.muli %b, %y : i32", "i32")
+        for b in (DOUBLE, SHIFT)
+    )
+    pair, verdicts = modules(read, (II, *products)), set()
+    for limit in range(1, 60):
+        monkeypatch.setattr(proof, "Terms", lambda limit, room=limit: Terms(room))
+        verdicts.add(check_modules(*pair, EFFORT)[0].verdict)
+    assert verdicts == {"inconclusive", "proved"}
 
 
 def test_the_width_of_index_decides(read):

@@ -13,7 +13,7 @@ from oracles.semantics.machine import Machine, runs
 from oracles.semantics.ops.affine import apply_map
 from oracles.semantics.ops.tensor import cast as cast_sizes
 from oracles.semantics.ops.tensor import reshaped
-from oracles.semantics.reductions import ATOMIC_KINDS, ORDERLESS, combine, in_any_order
+from oracles.semantics.reductions import ORDERLESS, atomic_kind, combine, in_any_order
 from oracles.semantics.regions import run_region
 from oracles.semantics.shaped import get, overlapping, put, result_shape, shaped_type
 from oracles.semantics.values import Buffer, Datum, MemRef, Scalar, Unsupported, row_major_strides
@@ -105,7 +105,7 @@ def copy(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Dat
 @runs("memref.atomic_rmw")
 def atomic_update(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     value, memref, *indices = operands
-    memory, kind = machine.memory, ATOMIC_KINDS[op.require("kind", IntegerAttr).value]
+    memory, kind = machine.memory, atomic_kind(op.require("kind", IntegerAttr).value)
     place = locate(machine, indices, memref.shape, memref.strides)
     old = memory.load(memref, place, op.result.type, access=kind)
     new = combine(machine, op, kind, old, value)

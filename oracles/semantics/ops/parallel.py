@@ -10,7 +10,7 @@ from oracles.semantics.machine import Machine, runs
 from oracles.semantics.memory import ParallelLoop
 from oracles.semantics.ops.affine import apply_map, extreme
 from oracles.semantics.ops.control import count
-from oracles.semantics.reductions import ATOMIC_KINDS, ORDERLESS, combine, identity, in_any_order
+from oracles.semantics.reductions import ORDERLESS, atomic_kind, combine, identity, in_any_order
 from oracles.semantics.shaped import integers
 from oracles.semantics.values import Datum, Scalar, Unsupported, scalars_of, with_scalars
 
@@ -80,7 +80,7 @@ def affine_parallel(machine: Machine, op: Operation, operands: list[Datum]) -> S
         sides.append([extreme([next(values) for _ in range(size)], side == "lower") for size in groups])
     steps = [machine.index(step) for step in integers(op, "steps")]
     bounds = [(machine.decisive(a), machine.decisive(b), step.value) for a, b, step in zip(*sides, steps)]
-    kinds = [ATOMIC_KINDS[kind] for kind in integers(op, "reductions")]
+    kinds = [atomic_kind(kind) for kind in integers(op, "reductions")]
 
     def reduce(number: int, total: Scalar, value: Scalar) -> Scalar:
         total = combine(machine, op, kinds[number], total, value)

@@ -2,7 +2,7 @@ import pytest
 
 from fuzz.tools.reading import Reader
 from fuzz.tools.tool import Tool
-from ircore import InputError
+from ircore import InputError, parse_module
 from ircore.identical import identical
 from tests.fuzz.tools.fakes import function, script
 
@@ -51,3 +51,13 @@ def test_reduction_kinds_mean_the_same_in_every_version(need, mlir_opt, tmp_path
     assert identical(Reader(need(name)).read(path)[0].module, module)
     printed = Tool(name).custom_form(module)
     assert "atomic_rmw andi" in printed and '"muli"' in printed
+
+
+def test_a_tool_with_no_names_for_reduction_kinds_keeps_their_numbers():
+    module = parse_module("""
+    "func.func"() <{sym_name = "f", function_type = (i8, memref<i8>) -> ()}> ({
+    ^bb0(%v: i8, %m: memref<i8>):
+      %0 = "memref.atomic_rmw"(%v, %m) <{kind = 2 : i64}> : (i8, memref<i8>) -> i8
+      "func.return"() : () -> ()
+    }) : () -> ()""")
+    assert "kind = 2 : i64" in Tool("xdsl-opt").generic_text(module)
