@@ -84,6 +84,10 @@ def _integer(method: str, a: Any, b: Any) -> Any:
     if a is b:
         table = {"__and__": a, "__or__": a, "eq": True, "ult": False, "slt": False}
         return a.like(0) if method in ("__sub__", "__xor__") else table.get(method)
+    if method == "__sub__" and a.method == "__add__" and b in a.arguments:
+        return a.arguments[a.arguments[0] is b]
+    if method == "__sub__" and b.method == "__sub__" and b.arguments[0] is a:
+        return b.arguments[1]
     constant = b.known
     if constant is None or a.known is not None:
         return None
@@ -111,6 +115,8 @@ def _real(method: str, a: Any, b: Any = None, *_: Any) -> Any:
     if method == "convert":
         widened = a.method == "convert" and a.arguments[0].format.width < a.format.width
         return a if a.format is b else a.arguments[0].convert(b) if widened else None
+    if method in ("__mul__", "__truediv__") and a.method == b.method == "__neg__":
+        return getattr(a.arguments[0], method)(b.arguments[0])
     if method in ("same", "lt") and a is b:
         return method == "same"
     neutral = {"__add__": "-0.0", "__sub__": "0.0", "__mul__": "1.0", "__truediv__": "1.0"}.get(method)

@@ -74,6 +74,8 @@ class Evaluation:
 
     def either_zero(self, x: Float, condition: Truth, *options: Float) -> Float:
         """`x`, but on `condition` a zero of either sign."""
+        if condition is False:
+            return x
         self.open_if(condition)
         candidates = [option.real for option in options or (x, x.like(0.0), x.like(-0.0))]
         chosen = Float(self.machine.choose("zero", [abs(x.real), *self._key()], candidates), x.format)

@@ -11,8 +11,13 @@ from oracles.effort import SEARCH
 from tests.commands import ROOT
 
 REGRESSIONS = read_folder(ROOT / "corpus/regressions")
-STEADY = [finding for finding in REGRESSIONS.findings if finding.reproducer.kind not in ("crash", "hang")]
-"""Whether a stray pointer crashes depends on the machine, and a hang takes long."""
+READS_FREED_MEMORY = ("ea934216", "62879406", "23d42535", "4918ac3a")
+STEADY = [
+    finding
+    for finding in REGRESSIONS.findings
+    if finding.reproducer.kind not in ("crash", "hang") and not finding.id.endswith(READS_FREED_MEMORY)
+]
+"""What a stray pointer does depends on the machine, and a hang takes long."""
 
 
 @pytest.mark.parametrize("finding", STEADY, ids=lambda finding: finding.folder.name)

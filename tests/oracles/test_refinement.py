@@ -76,6 +76,17 @@ READ, READING = (
 )
 
 PROVED = {
+    "terms cancel": (
+        II,
+        "%s = arith.addi %x, %y : i32; %t = arith.subi %s, %x : i32; %u = arith.subi %x, %t : i32;"
+        + one("arith.subi %x, %u : i32", "i32"),
+        "return %y : i32",
+    ),
+    "signs cancel": (
+        FF,
+        "%a = arith.negf %x : f32; %b = arith.negf %y : f32;" + one("arith.divf %a, %b : f32"),
+        one("arith.divf %x, %y : f32"),
+    ),
     "a quotient that the format cannot hold": (
         "() -> f4E2M1FN",
         "%x = arith.constant 1.0 : f4E2M1FN; %y = arith.constant 0.0 : f4E2M1FN;"
@@ -153,6 +164,11 @@ PROVED = {
 }
 
 REFUTED = {
+    "the wrong term of a sum is left": (
+        II,
+        "%s = arith.addi %x, %y : i32;" + one("arith.subi %s, %x : i32", "i32"),
+        "return %x : i32",
+    ),
     "a write out of bounds after a read": (
         "(%t: tensor<2xi32>, %i: index) -> tensor<2xi32>",
         "return %t : tensor<2xi32>",
