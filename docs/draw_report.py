@@ -1,6 +1,7 @@
 """Regenerates `report.svg`, the README's picture, from a real campaign: python docs/draw_report.py"""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import chdir
@@ -41,9 +42,9 @@ def main():
         console.print(part)
     palette = [tuple(bytes.fromhex(colour)) for colour in COLOURS]
     theme = TerminalTheme(palette[0], palette[-1], palette)
-    console.save_svg(
-        str(Path(__file__).with_name("report.svg")), title=" ".join(["irfuzz run", *FLAGS]), theme=theme
-    )
+    picture = console.export_svg(title=" ".join(["irfuzz run", *FLAGS]), theme=theme)
+    offline = re.sub(r"@font-face \{.*?\}\s*", "", picture, flags=re.DOTALL)
+    Path(__file__).with_name("report.svg").write_text(offline)
 
 
 if __name__ == "__main__":
