@@ -6,7 +6,7 @@ READY := .venv/.installed
 # A real compiler: MLIR 22 where it is installed, else the one that comes with irfuzz's parser.
 demo: $(READY)
 	$(BIN)/irfuzz run --tool $$(command -v mlir-opt-22 >/dev/null && echo mlir-opt-22 || echo $(BIN)/iree-opt) \
-		--passes=--canonicalize --passes=--int-range-optimizations --passes=--arith-expand \
+		--passes=--canonicalize --passes=--lower-affine --passes=--scf-parallel-loop-fusion \
 		--time 15s --out irfuzz-out/demo || [ $$? = 1 ]
 
 test: $(READY)

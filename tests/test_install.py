@@ -1,5 +1,6 @@
 """irfuzz as users get it: installed, and run far from the checkout."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import venv
 
 import pytest
 
+from fuzz.tools.tool import Tool
 from tests.commands import ROOT
 
 SOURCES = ("pyproject.toml", "README.md", "LICENSE", "fuzz", "reports", "corpus", "oracles", "ircore")
@@ -70,3 +72,8 @@ def test_it_runs_among_packages_of_the_same_names(tmp_path, checkout, source):
     call(irfuzz, "run", "--rewrite", "split-block:silent", "--programs", 20, "--jobs", 1, code=1, cwd=project)
     assert "notification-split-block" in call(irfuzz, "report", "irfuzz-out", "--format", "html", cwd=project)
     assert "--canonicalize" in call(irfuzz, "list", cwd=project)
+
+
+def test_the_demo_needs_only_the_tool_that_comes_with_irfuzz():
+    flags = re.findall(r"--passes=(\S+)", (ROOT / "Makefile").read_text())
+    assert flags and all(map(Tool("iree-opt").offers, flags))
