@@ -44,7 +44,7 @@ class Run:
     unsupported: dict[str, int] = field(default_factory=dict)
     """For each op or type without a meaning, the programs that it kept from being judged in full."""
     known: list[str] = field(default_factory=list)
-    """The findings that `--known` held."""
+    """The findings that `--known` held, other than as fixed."""
 
     @property
     def tally(self) -> Tally:

@@ -107,7 +107,8 @@ def _new_run(settings: Settings, seed: int, versions: dict[str, str], known: Con
     parts = ", ".join([*map(" ".join, settings.pipelines), *settings.rewrite])
     target = f"{settings.tool or ''} {parts}".strip() or "the built-in rewrites"
     started = datetime.now(UTC).isoformat(timespec="seconds")
-    return Run(target, seed, started, versions, known=[finding.id for finding in known.findings])
+    unfixed = [finding.id for finding in known.findings if finding.id not in known.fixed]
+    return Run(target, seed, started, versions, known=unfixed)
 
 
 def _is_tested(finding: Finding, settings: Settings) -> bool:

@@ -88,6 +88,8 @@ def test_known_findings_pass_and_fixed_ones_are_told(tmp_path, mlir_opt):
     assert night("kill -ABRT $$", "wednesday", "--known", "monday")[0] == 1
     assert night(SOUND, "thursday", "--known", "monday") == (0, [False, False, True])
     assert night(SOUND, "monday") == (0, [False, False, True])
+    assert night(SOUND, "friday", "--known", "monday") == (0, [False, False, True])
+    assert night(MISCOMPILE, "saturday", "--known", "monday") == (1, [True, False, False])
 
 
 def test_a_known_finding_is_handed_on_without_a_new_hit_and_under_any_path():
