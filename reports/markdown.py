@@ -46,10 +46,9 @@ def finding_markdown(entry: Entry, whole: bool = False) -> str:
     if reproducer.unstable:
         parts.append("It fails only when these functions are processed together.")
     parts += ["Input, as `before.mlir`:", *_listing(reproducer.before, whole)]
-    file, driven = (
-        ("staged.mlir", reproducer.staged) if reproducer.staged else ("before.mlir", reproducer.before)
-    )
+    file, driven = "before.mlir", reproducer.before
     if reproducer.staged:
+        file, driven = "staged.mlir", reproducer.staged
         parts += ["With what drives the rewrite, as `staged.mlir`:", *_listing(driven, whole)]
     run_line = re.match(r"// RUN: (.*)", driven)
     parts += ["Run:", _fence(run_line[1].replace("%s", file) if run_line else finding.command, "sh")]

@@ -196,18 +196,26 @@ def run_elementwise(machine: Machine, op: Operation, operands: list[Datum]) -> S
     flags = flags_of(op)
     if _ONLY_SCALARS.issuperset(map(type, operands)):
         results: list[Any] = Evaluation(machine, op, op.name, flags, operands).run()
-    elif type((shaped := [x for x in operands if type(x) is not Scalar])[0]) is not Tensor:
-        raise Unsupported(f"{op.name} on a memref")
-    elif any(operand.shape != shaped[0].shape for operand in shaped):
-        machine.undefined_if(True)
-        results = [machine.poison_tensor(shaped[0].shape, element_type(result.type)) for result in op.results]
     else:
-        columns = [x.elements if type(x) is Tensor else [x] * len(shaped[0].elements) for x in operands]
-        rows = [Evaluation(machine, op, op.name, flags, row).run() for row in zip(*columns)]
-        results = [Tensor(shaped[0].shape, [row[i] for row in rows]) for i in range(len(op.results))]
+        results = _run_on_shaped(machine, op, flags, operands)
     if "contract" in flags:
         machine.contracted = True
     return results
+
+
+def _run_on_shaped(
+    machine: Machine, op: Operation, flags: frozenset[str], operands: list[Datum]
+) -> list[Tensor]:
+    shaped = [operand for operand in operands if type(operand) is not Scalar]
+    first = shaped[0]
+    if type(first) is not Tensor:
+        raise Unsupported(f"{op.name} on a memref")
+    if any(operand.shape != first.shape for operand in shaped):
+        machine.undefined_if(True)
+        return [machine.poison_tensor(first.shape, element_type(result.type)) for result in op.results]
+    columns = [x.elements if type(x) is Tensor else [x] * len(first.elements) for x in operands]
+    rows = [Evaluation(machine, op, op.name, flags, row).run() for row in zip(*columns)]
+    return [Tensor(first.shape, [row[i] for row in rows]) for i in range(len(op.results))]
 
 
 def meaning(names: str) -> Callable[[F], F]:

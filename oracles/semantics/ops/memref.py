@@ -11,10 +11,10 @@ from oracles.algebra.values import negate
 from oracles.semantics.elements import PLACE_BITS, kept_axes, locate, mixed, offsets_in, sizes_of, slice_of
 from oracles.semantics.machine import Machine, runs
 from oracles.semantics.ops.affine import apply_map
+from oracles.semantics.ops.control import execute_region
 from oracles.semantics.ops.tensor import cast as cast_sizes
 from oracles.semantics.ops.tensor import reshaped
 from oracles.semantics.reductions import ORDERLESS, atomic_kind, combine, in_any_order
-from oracles.semantics.regions import run_region
 from oracles.semantics.shaped import get, overlapping, put, result_shape, shaped_type
 from oracles.semantics.values import Buffer, Datum, MemRef, Scalar, Unsupported, row_major_strides
 
@@ -26,15 +26,15 @@ def allocate(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence
     memref = machine.memory.allocate(contents, true_layout=not type.extras, on_heap=op.name == "memref.alloc")
     if op.name == "memref.alloca":
         machine.memory.stack += memref.buffers
-    if any(extra.startswith(("affine_map", "strided")) for extra in type.extras):
+    if _layout_of(type):
         machine.unprovable = "an allocation's layout is taken to be contiguous"
     return [memref]
 
 
 @runs("memref.alloca_scope")
-def allocation_scope(machine: Machine, op: Operation, _: list[Datum]) -> Sequence[Datum]:
+def allocation_scope(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Datum]:
     with machine.memory.allocation_scope():
-        return run_region(machine, op.regions[0], [], [result.type for result in op.results])
+        return execute_region(machine, op, operands)
 
 
 @runs("memref.cast")
@@ -55,9 +55,13 @@ def cast(machine: Machine, op: Operation, operands: list[Datum]) -> Sequence[Dat
     return cast_sizes(machine, op, operands)
 
 
+def _layout_of(type: ShapedType) -> str | None:
+    return next((extra for extra in type.extras if extra.startswith(("affine_map", "strided"))), None)
+
+
 def _stated_layout(type: ShapedType, shape: tuple[int, ...]) -> list[int | None]:
     """The offset, then the strides."""
-    layout = next((extra for extra in type.extras if extra.startswith(("affine_map", "strided"))), None)
+    layout = _layout_of(type)
     if layout is None:
         return [0, *row_major_strides(shape)]
     if layout.startswith("affine_map"):
